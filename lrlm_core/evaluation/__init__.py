@@ -1,0 +1,1 @@
+"""Using trained models: scores, perplexity, mixtures, intervals, prediction and rescoring."""

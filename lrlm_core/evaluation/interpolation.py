@@ -1,0 +1,41 @@
+"""Linear interpolation, token by token (thesis 3.7)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lrlm_core.arrays import Floats
+from lrlm_core.evaluation.scores import Scores, require_same_tokens
+
+_MOST_ROUNDS = 2000
+_TOLERANCE = 1e-7  # In nats for each token, below the best that any weights could give.
+
+
+def mixed_log_probs(log_probs: Sequence[Floats], weights: Sequence[float]) -> Floats:
+    total = sum(weight * 10.0 ** part.astype(np.float64) for part, weight in zip(log_probs, weights, strict=True))
+    with np.errstate(divide="ignore"):
+        return np.log10(total).astype(np.float32)
+
+
+def optimal_weights(log_probs: Sequence[Floats]) -> list[float]:
+    """The weights of greatest likelihood, by EM. The largest gradient bounds what is left to gain."""
+    probabilities = 10.0 ** np.array(log_probs, np.float64)
+    probabilities = probabilities[:, probabilities.any(axis=0)]
+    weights = np.full(len(log_probs), 1 / len(log_probs))
+    for _ in range(_MOST_ROUNDS if probabilities.size else 0):
+        gradient = probabilities @ (1 / (weights @ probabilities)) / probabilities.shape[1]
+        weights *= gradient
+        if gradient.max() - 1 < _TOLERANCE:
+            break
+    return (weights / weights.sum()).tolist()
+
+
+def fit_weights(parts: Sequence[Scores]) -> list[float]:
+    require_same_tokens(parts)
+    return optimal_weights([scores.log_probs[scores.scored] for scores in parts])
+
+
+def interpolate(parts: Sequence[Scores], weights: Sequence[float]) -> Scores:
+    require_same_tokens(parts)
+    return replace(parts[0], log_probs=mixed_log_probs([scores.log_probs for scores in parts], weights))

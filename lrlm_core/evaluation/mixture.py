@@ -1,0 +1,88 @@
+"""A weighted mixture of models of any families."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from lrlm_core import families, storage
+from lrlm_core.arrays import Floats, Ids
+from lrlm_core.errors import LrlmError
+from lrlm_core.evaluation.interpolation import mixed_log_probs, optimal_weights
+from lrlm_core.model import Model, State, Training
+from lrlm_core.ngram import merging
+from lrlm_core.ngram.model import NgramModel
+from lrlm_core.storage import Arrays, Header, StrPath
+from lrlm_core.text.tokens import Tokens
+from lrlm_core.text.union import Member, union_of
+from lrlm_core.text.vocabulary import Vocabulary
+
+
+class Mixture(Model):
+    """Its vocabulary is the union of its models'; `Member` says what a model gives to words that it lacks."""
+
+    family = "mixture"
+
+    def __init__(self, models: Sequence[Model], weights: Sequence[float] | None = None) -> None:
+        if len(models) < 2:
+            raise LrlmError("a mixture needs two models or more")
+        for model in models:
+            model.require_probabilities("a mixture")
+        given = np.ones(len(models)) if weights is None else np.array(weights, float)
+        if given.shape != (len(models),) or not (given.min() >= 0 and 0 < given.sum() < np.inf):
+            raise LrlmError(f"give {len(models)} weights, none negative and not all zero")
+        super().__init__(union_of([model.vocabulary for model in models]), {"weights": (given / given.sum()).tolist()})
+        self.models = list(models)
+        self._members = [Member.of(self.vocabulary, model.vocabulary) for model in models]
+
+    @property
+    def weights(self) -> list[float]:
+        return self.info["weights"]
+
+    @classmethod
+    def fit(cls, training: Training, settings: Any) -> Self:
+        raise LrlmError("a mixture is made from trained models, with `mix`")
+
+    def fit_weights(self, valid: Tokens) -> None:
+        ids, _, scored = self.vocabulary.encode(valid)
+        self.info["weights"] = optimal_weights([part[scored] for part in self._parts(ids)])
+
+    def _parts(self, ids: Ids) -> list[Floats]:
+        pairs = zip(self.models, self._members, strict=True)
+        return [model.log_probs(member.own_ids[ids]) + member.log_shares[ids] for model, member in pairs]
+
+    def log_probs(self, ids: Ids) -> Floats:
+        return mixed_log_probs(self._parts(ids), self.weights)
+
+    def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
+        after, parts = [], []
+        for index, (model, member) in enumerate(zip(self.models, self._members, strict=True)):
+            own = [None if state is None else state[index] for state in states]
+            own, log_probs = model.step(own, member.own_ids[list(tokens)].tolist())
+            after.append(own)
+            parts.append(log_probs[:, member.own_ids] + member.log_shares)
+        return list(zip(*after, strict=True)), mixed_log_probs(parts, self.weights)
+
+    def packed(self) -> tuple[Header, Arrays]:
+        header, arrays = super().packed()
+        return header | {"info": self.info | {"models": [model.packed()[0] for model in self.models]}}, arrays
+
+    def arrays(self) -> Arrays:
+        parts = (storage.nested(str(index), model.packed()[1]) for index, model in enumerate(self.models))
+        return {name: array for arrays in parts for name, array in arrays.items()}
+
+    @classmethod
+    def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:
+        models = [families.unpack(header, storage.part(str(i), arrays)) for i, header in enumerate(info["models"])]
+        return cls(models, info["weights"])
+
+    def as_ngram(self) -> NgramModel:
+        """One back-off model: exact on every n-gram that a part lists, and close on the rest."""
+        parts = [model.as_ngram() if isinstance(model, Mixture) else model for model in self.models]
+        tries = [model.levels for model in parts if isinstance(model, NgramModel)]
+        if len(tries) < len(parts):
+            raise LrlmError("only a mixture of n-gram models can be written as ARPA or pruned")
+        return NgramModel(self.vocabulary, dict(self.info), merging.merge(tries, self._members, self.weights))
+
+    def save_arpa(self, path: StrPath) -> None:
+        self.as_ngram().save_arpa(path)

@@ -1,0 +1,133 @@
+"""Per-token log-probabilities, and the figures that follow from them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from lrlm_core import storage
+from lrlm_core.arrays import Floats, Ints, Mask
+from lrlm_core.errors import LrlmError
+from lrlm_core.model import Model
+from lrlm_core.storage import Header, StrPath
+from lrlm_core.text.tokens import EOS, Tokens
+
+SCORED, UNKNOWN, END, PUNCTUATION = 1, 2, 4, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A model's base-10 log-probability for every token of a text, each sentence's end included."""
+
+    log_probs: Floats
+    flags: Ints  # For each token, a sum of SCORED, UNKNOWN, END and, in a study, PUNCTUATION.
+    signature: str
+    text: str  # A digest of the tokens.
+    characters: Ints | None = None  # In each sentence; given only where every character is paid for.
+
+    @classmethod
+    def of(cls, model: Model, tokens: Tokens) -> "Scores":
+        ids, unknown, scored = model.vocabulary.encode(tokens)
+        flags = scored.view(np.uint8) + unknown.view(np.uint8) * UNKNOWN + (ids == EOS).view(np.uint8) * END
+        characters = tokens.characters() if model.vocabulary.subwords else None
+        digest = xxhash.xxh3_64_hexdigest(ids.data)
+        return cls(model.log_probs(ids), flags, model.vocabulary.signature, digest, characters)
+
+    def having(self, flag: int) -> Mask:
+        return (self.flags & flag).astype(bool)
+
+    @cached_property
+    def scored(self) -> Mask:
+        """The tokens that perplexity counts."""
+        return self.having(SCORED)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        return np.concatenate(([0], np.flatnonzero(self.having(END)) + 1))
+
+    def by_sentence(self, values: np.ndarray) -> Floats:
+        return np.add.reduceat(values, self.offsets[:-1], dtype=np.float64)
+
+    @property
+    def sentence_log_probs(self) -> Floats:
+        """One for each sentence. An unknown word costs what <unk> does."""
+        return self.by_sentence(self.log_probs)
+
+    @property
+    def scored_tokens(self) -> int:
+        return int(np.count_nonzero(self.scored))
+
+    @property
+    def oov_tokens(self) -> int:
+        return int(np.count_nonzero(self.having(UNKNOWN)))
+
+    @property
+    def oov_rate(self) -> float:
+        """Unknown words as a share of all words."""
+        return self.oov_tokens / max(1, int(np.count_nonzero(~self.having(END))))
+
+    @cached_property
+    def log_prob(self) -> float:
+        return float(self.log_probs.sum(where=self.scored, dtype=np.float64))
+
+    @property
+    def perplexity(self) -> float:
+        """Infinite if any counted token has probability zero."""
+        return 10.0 ** (-self.log_prob / self.scored_tokens)
+
+    @property
+    def bits_per_character(self) -> float | None:
+        return None if self.characters is None else -self.log_prob * math.log2(10) / int(self.characters.sum())
+
+    def without(self, flag: int) -> "Scores":
+        """The same scores, not counting the tokens that have `flag`."""
+        flags = self.flags - (self.having(flag) & self.scored).view(np.uint8) * SCORED
+        return replace(self, flags=flags, signature=f"{self.signature}|without:{flag}")
+
+    def summary(self) -> dict[str, Any]:
+        figures = {
+            "perplexity": self.perplexity,
+            "bits_per_character": self.bits_per_character,
+            "sentences": len(self.offsets) - 1,
+            "scored_tokens": self.scored_tokens,
+            "oov_tokens": self.oov_tokens,
+            "oov_rate": self.oov_rate,
+            "zero_probability_tokens": int(np.count_nonzero(np.isneginf(self.log_probs) & self.scored)),
+            "signature": self.signature,
+        }
+        return {name: figure for name, figure in figures.items() if figure is not None}
+
+
+def require_same_tokens(compared: Sequence[Scores]) -> None:
+    """Perplexities may be ranked, and scores mixed, only over the same tokens under the same rules."""
+    for scores in compared[1:]:
+        if scores.signature != compared[0].signature:
+            raise LrlmError(f"scores signed {compared[0].signature} and {scores.signature} cannot be compared or mixed")
+        if scores.text != compared[0].text or not np.array_equal(scores.scored, compared[0].scored):
+            raise LrlmError("scores of different texts cannot be compared or mixed")
+
+
+def best(candidates: Sequence[Scores]) -> int:
+    """The index of the lowest perplexity; the first, in a tie."""
+    require_same_tokens(candidates)
+    return int(np.argmin([scores.perplexity for scores in candidates]))
+
+
+def save(path: StrPath, parts: Mapping[str, Scores], info: Header) -> None:
+    arrays: storage.Arrays = {}
+    for name, scores in parts.items():
+        arrays |= {f"{name}/log_probs": scores.log_probs, f"{name}/flags": scores.flags}
+        if scores.characters is not None:
+            arrays[f"{name}/characters"] = scores.characters.astype(np.int32)
+    labels = {name: {"signature": scores.signature, "text": scores.text} for name, scores in parts.items()}
+    storage.write(path, "scores", {"info": info, "parts": labels}, arrays)
+
+
+def load(path: StrPath) -> tuple[dict[str, Scores], Header]:
+    with storage.reading(path, "scores") as (header, arrays):
+        parts = {name: Scores(**storage.part(name, arrays), **label) for name, label in header["parts"].items()}
+        return parts, header["info"]

@@ -1,0 +1,1 @@
+"""N-gram models: counting, smoothing, pruning and ARPA files."""

@@ -1,0 +1,9 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+from lrlm_core.arrays import Floats, Ids
+
+def discount(starts: Ids, counts: Ids, discounts: Floats, extra: Floats) -> tuple[Floats, Floats]: ...
+def interpolate(starts: Ids, suffixes: Ids, left: Floats, lower: Floats, shares: Floats) -> None: ...
+def context_sums(starts: Ids, values: NDArray[Any]) -> Floats: ...

@@ -1,0 +1,6 @@
+from lrlm_core.arrays import Floats, Ids
+
+def children(starts: Ids, words: Ids, contexts: Ids, wanted: Ids) -> Ids: ...
+def raise_order(
+    starts: Ids, words: Ids, log_probs: Floats, backoffs: Floats, ids: Ids, nodes: Ids, after_end: int, scores: Floats
+) -> None: ...

@@ -1,0 +1,151 @@
+"""Reading ARPA files, as any toolkit writes them."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, pairwise
+from mmap import mmap
+from typing import NoReturn
+
+import numpy as np
+
+from lrlm_core import limits, parallel, storage
+from lrlm_core.arrays import offsets_of
+from lrlm_core.errors import LrlmError
+from lrlm_core.ngram import _arpa
+from lrlm_core.ngram.arpa_writing import COMMENT
+from lrlm_core.ngram.assembly import RepeatedNgram, Table, assemble
+from lrlm_core.ngram.trie import Trie
+from lrlm_core.storage import StrPath
+from lrlm_core.text._lexicon import Lexicon
+from lrlm_core.text.reading import open_gzip, read_limited
+from lrlm_core.text.tokens import BOS, EOS, MARKERS, UNK, lexicon_of, words_of
+from lrlm_core.text.vocabulary import Vocabulary
+
+UNLISTED_UNK = -98.0  # The cost of an unknown word where a file gives none: the largest that ARPA can tell from zero.
+_SPAN_BYTES = 1 << 20
+_DATA = re.compile(rb"(?:\A\xef\xbb\xbf|^)[ \t]*\\data\\\s*?\n", re.MULTILINE)
+_SIZE = re.compile(rb"\s*ngram[ \t]+(\d{1,9})[ \t]*=[ \t]*(\d{1,18})\s*?\n")
+_HEADING = re.compile(rb"\s*(\\(\d{1,9})-grams:\s*?\n|\\end\\)")
+
+
+def read(path: StrPath) -> tuple[Trie, Vocabulary, bool]:
+    """A file's n-grams and vocabulary, and whether its scores are probabilities."""
+    if str(path).lower().endswith(".gz"):
+        with open_gzip(path) as stream:
+            return _Reader(str(path), read_limited(stream, str(path))).read()
+    return _Reader(str(path), storage.map_file(path)).read()
+
+
+class _Reader:
+    def __init__(self, name: str, data: bytes | mmap) -> None:
+        self.name, self.data, self.view = name, data, memoryview(data)
+        self.section_starts: list[int] = []
+
+    def fail(self, offset: int, message: str) -> NoReturn:
+        raise LrlmError(f"{self.name}, line {_arpa.count_lines(self.view[:offset]) + 1}: {message}")
+
+    def read(self) -> tuple[Trie, Vocabulary, bool]:
+        start = _DATA.search(self.data)
+        if not start:
+            raise LrlmError(f"{self.name} is not an ARPA file in UTF-8: it has no \\data\\ line")
+        sections = self.sections(start.end())
+        listed = lexicon_of()
+        unigrams = self.table(1, *next(sections), listed)
+        vocabulary, normalised = self.vocabulary(listed, start.start())
+        tables = [self.all_words(unigrams._replace(grams=vocabulary.find(listed)[unigrams.grams]))]
+        tables += (self.table(order, *section, vocabulary.lexicon) for order, section in enumerate(sections, 2))
+        try:
+            trie = assemble(tables)
+        except RepeatedNgram as repeated:
+            lines = re.compile(rb"\S.*").finditer(self.data, self.section_starts[repeated.order - 1])
+            self.fail(next(islice(lines, repeated.row, None)).start(), "this n-gram is listed twice")
+        trie[0].log_probs[BOS] = -np.inf
+        trie[0].log_probs[UNK] = max(trie[0].log_probs[UNK], UNLISTED_UNK)
+        if len(trie) > 1 and not vocabulary.scores_unknown and (trie[1].words == UNK).any():
+            vocabulary = replace(vocabulary, unk_is_word=True)
+        return trie, vocabulary, normalised
+
+    def sections(self, at: int) -> Iterator[tuple[int, int, int]]:
+        """Where the lines of each order start and stop, and how many the header promises."""
+        sizes: list[int] = []
+        while (size := _SIZE.match(self.data, at)) and int(size[1]) == len(sizes) + 1:
+            sizes.append(int(size[2]))
+            at = size.end()
+        if not sizes:
+            self.fail(at, "expected `ngram 1=` and a count")
+        limits.require_at_most(len(sizes), limits.ORDER, f"the order of {self.name}")
+        for order, promised in enumerate(sizes, 1):
+            heading = _HEADING.match(self.data, at)
+            if heading and heading[2] and int(heading[2]) == order:
+                at = self.next_heading(heading.end())
+                self.section_starts.append(heading.end())
+                yield heading.end(), at, promised
+            elif promised:
+                self.fail(heading.start(1) if heading else at, f"expected \\{order}-grams:")
+            else:
+                self.section_starts.append(at)
+                yield at, at, 0
+        if not (heading := _HEADING.match(self.data, at)) or heading[2]:
+            self.fail(at, "expected \\end\\; the header lists no more orders")
+
+    def next_heading(self, at: int) -> int:
+        while (at := self.data.find(b"\\", at)) >= 0:
+            line = self.data.rfind(b"\n", 0, at) + 1
+            if not self.data[line:at].strip():
+                return line
+            at = self.data.find(b"\n", at) + 1 or len(self.data)
+        self.fail(len(self.data) - 1, "the file is cut short: it has no \\end\\")
+
+    def table(self, order: int, start: int, stop: int, promised: int, lexicon: Lexicon) -> Table:
+        cuts = [start]
+        while cuts[-1] < stop:
+            cuts.append(self.data.find(b"\n", min(cuts[-1] + _SPAN_BYTES, stop - 1)) + 1)
+        texts = [self.view[first:last] for first, last in pairwise(cuts)]
+        room = offsets_of(np.fromiter(parallel.ordered_map(_arpa.count_lines, texts), np.int64))
+        table = Table(np.empty((room[-1], order), np.int32), *np.empty((2, room[-1]), np.float32))
+
+        def parse(index: int) -> int:
+            rows, fault, offset = _arpa.parse(texts[index], lexicon, order == 1, *(a[room[index] :] for a in table))
+            if fault:
+                self.fail(cuts[index] + offset, fault)
+            return rows
+
+        filled = 0
+        counts = list(parallel.ordered_map(parse, range(len(texts)), threads=1 if order == 1 else None))
+        for first, rows in zip(room, counts, strict=False):
+            if first != filled:  # Close the gap that blank lines left.
+                for array in table:
+                    array[filled : filled + rows] = array[first : first + rows]
+            filled += rows
+        if filled != promised:
+            self.fail(stop, f"the header promises {promised:,} {order}-grams, but {filled:,} come before this line")
+        return Table(table.grams[:filled], table.log_probs[:filled], table.backoffs[:filled])
+
+    def vocabulary(self, listed: Lexicon, preamble_end: int) -> tuple[Vocabulary, bool]:
+        try:
+            lexicon = lexicon_of(sorted(words_of(listed)[len(MARKERS) :]))
+        except UnicodeDecodeError as error:
+            word = error.object[: error.end].rpartition(b"\n")[2]
+            self.fail(self.data.find(word, self.section_starts[0]), "this word is not UTF-8; convert the file to UTF-8")
+        comment = self.data.find(COMMENT + b"{", 0, preamble_end)
+        if comment < 0:
+            return Vocabulary(lexicon), True
+        try:
+            extras = json.loads(self.data[comment + len(COMMENT) : self.data.find(b"\n", comment)])
+            arrays = {"words": lexicon.text(), "sentencepiece": bytes.fromhex(extras.get("sentencepiece", ""))}
+            vocabulary = Vocabulary.restore(extras, {name: np.frombuffer(a, np.uint8) for name, a in arrays.items()})
+            if len(vocabulary) != len(lexicon) or vocabulary.find(listed).min() < 0:
+                raise ValueError("the pieces are not the 1-grams")
+            return vocabulary, bool(extras["normalised"])
+        except (ValueError, TypeError, LookupError, RuntimeError):
+            self.fail(comment, "lrlm's comment is damaged, or does not match the 1-grams")
+
+    def all_words(self, unigrams: Table) -> Table:
+        """Add the markers that the file does not list."""
+        if EOS not in unigrams.grams:
+            self.fail(self.section_starts[0], "the 1-grams lack </s>")
+        absent = np.array([[marker] for marker in (UNK, BOS) if marker not in unigrams.grams], np.int32).reshape(-1, 1)
+        added = absent, np.full(len(absent), UNLISTED_UNK, np.float32), np.zeros(len(absent), np.float32)
+        return Table(*map(np.concatenate, zip(unigrams, added, strict=True)))

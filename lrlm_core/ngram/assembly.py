@@ -1,0 +1,55 @@
+"""Building a trie from n-grams that come in any order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lrlm_core import parallel
+from lrlm_core.arrays import Floats, Ids
+from lrlm_core.ngram import _arpa, trie
+from lrlm_core.ngram.trie import Level, Trie
+
+_SPAN = 1 << 16
+
+
+class Table(NamedTuple):
+    grams: Ids  # A row of word ids for each n-gram.
+    log_probs: Floats
+    backoffs: Floats
+
+
+class RepeatedNgram(ValueError):
+    def __init__(self, order: int, row: int) -> None:
+        super().__init__(order, row)
+        self.order, self.row = order, row
+
+
+def assemble(tables: list[Table]) -> Trie:
+    """The first table must hold each word once. A context that is not listed is added, with unchanged scores."""
+    tables = list(tables)
+    levels: Trie = []
+    while len(levels) < len(tables):
+        grams, log_probs, backoffs = table = tables[len(levels)]
+        contexts = _contexts(levels, grams)
+        if contexts.min(initial=0) < 0:
+            missing = np.unique(grams[contexts < 0, :-1], axis=0)
+            added = missing, trie.conditional(levels, missing), np.zeros(len(missing), np.float32)
+            levels.pop()
+            tables[len(levels)] = Table(*map(np.concatenate, zip(tables[len(levels)], added, strict=True)))
+            continue
+        starts, words, rows, repeated = _arpa.sort(contexts, grams[:, -1], len(levels[-1]) if levels else 1)
+        if repeated >= 0:
+            raise RepeatedNgram(len(levels) + 1, repeated)
+        backoffs = backoffs[:0] if table is tables[-1] else backoffs.take(rows)
+        levels.append(Level(starts, words, log_probs.take(rows), backoffs))
+    return levels
+
+
+def _contexts(levels: Trie, grams: Ids) -> Ids:
+    contexts = np.empty(len(grams), np.int32)
+
+    def fill(span: tuple[int, int]) -> None:
+        contexts[slice(*span)] = trie.find(levels, grams[slice(*span), :-1])
+
+    parallel.run_all(fill, parallel.spans(len(grams), _SPAN))
+    return contexts

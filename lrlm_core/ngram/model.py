@@ -1,0 +1,96 @@
+"""The n-gram family."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from lrlm_core import limits
+from lrlm_core.arrays import Floats, Ids
+from lrlm_core.errors import LrlmError
+from lrlm_core.model import Model, State, Training
+from lrlm_core.ngram import arpa_writing, counts, estimation, trie
+from lrlm_core.ngram.smoothing import METHODS, Evidence, find_method
+from lrlm_core.ngram.trie import Level, Trie
+from lrlm_core.settings import Settings, option
+from lrlm_core.storage import Arrays, Header, StrPath
+from lrlm_core.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class NgramSettings(Settings):
+    order: int = option(5, int, "the longest n-gram", low=1, high=limits.ORDER)
+    smoothing: str = option("modified-kneser-ney", str, f"one of {', '.join(METHODS)}")
+    min_counts: str = option("1", str, "a count cut-off for each order, as in 1,1,2; the last serves the rest")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        find_method(self.smoothing)
+        if not re.fullmatch(r"1(,[1-9]\d{0,8})*", self.min_counts):
+            raise LrlmError(
+                f"min_counts is {self.min_counts!r}; give whole numbers that start with 1, as in 1,1,2 (to drop rare "
+                "words, set unk_below)"
+            )
+
+
+class NgramModel(Model):
+    family = "ngram"
+    settings = NgramSettings
+
+    def __init__(self, vocabulary: Vocabulary, info: Header, levels: Trie) -> None:
+        super().__init__(vocabulary, info)
+        self.levels = levels
+        self.normalised = bool(info.get("normalised", True))
+
+    @classmethod
+    def fit(cls, training: Training, settings: NgramSettings) -> Self:
+        method = find_method(settings.smoothing)
+        if method.needs_validation and training.valid is None:
+            raise LrlmError(f"{settings.smoothing} is fitted on validation text; give some with --valid")
+        evidence = Evidence(counts.count(training.ids, len(training.vocabulary), settings.order), training.valid)
+        levels = estimation.estimate(method, evidence, list(map(int, settings.min_counts.split(","))))
+        info = {"settings": asdict(settings), "notes": evidence.notes, "normalised": method.normalised}
+        return cls(training.vocabulary, info, levels)
+
+    @property
+    def order(self) -> int:
+        return len(self.levels)
+
+    def log_probs(self, ids: Ids) -> Floats:
+        return trie.score(self.levels, ids)
+
+    def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
+        histories = [(*(state or ()), token)[-self.order :] for state, token in zip(states, tokens, strict=True)]
+        return list(histories), np.stack([trie.distribution(self.levels, history) for history in histories])
+
+    def pruned(self, threshold: float) -> Self:
+        from lrlm_core.ngram.pruning import prune
+
+        self.require_probabilities("entropy pruning")
+        if not 0 <= threshold < 1:
+            raise LrlmError(f"the threshold is {threshold}; it must be from 0 to below 1, and 1e-7 is a good start")
+        return type(self)(self.vocabulary, self.info | {"pruned": threshold}, prune(self.levels, threshold))
+
+    def arrays(self) -> Arrays:
+        numbered = enumerate(self.levels, 1)
+        return {f"{order}/{part.name}": getattr(level, part.name) for order, level in numbered for part in fields(Level)}
+
+    @classmethod
+    def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:
+        orders = range(1, len(arrays) // len(fields(Level)) + 1)
+        limits.require_at_most(len(orders), limits.ORDER, "the order")
+        levels = [Level(*(arrays[f"{order}/{part.name}"] for part in fields(Level))) for order in orders]
+        trie.check(levels, len(vocabulary))
+        return cls(vocabulary, info, levels)
+
+    def save_arpa(self, path: StrPath) -> None:
+        arpa_writing.write(path, self.levels, self.vocabulary, self.normalised)
+
+    @classmethod
+    def load_arpa(cls, path: StrPath) -> Self:
+        from lrlm_core.ngram import arpa_reading
+
+        levels, vocabulary, normalised = arpa_reading.read(path)
+        return cls(vocabulary, {"normalised": normalised}, levels)

@@ -1,0 +1,72 @@
+"""What a smoothing method takes and gives."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from lrlm_core.arrays import Floats, Ids
+from lrlm_core.ngram import _estimation, _search
+from lrlm_core.ngram.counts import CountLevel
+from lrlm_core.text.tokens import BOS, EOS
+from lrlm_core.text.vocabulary import Encoded
+
+
+@dataclass
+class Evidence:
+    levels: list[CountLevel]
+    valid: Encoded | None = None
+    notes: list[str] = field(default_factory=list)  # What the user should know of how the method fared.
+
+    @property
+    def outcomes(self) -> int:
+        """The words that can be predicted: all but BOS."""
+        return len(self.levels[0].words) - 1
+
+    def validation_paths(self) -> Iterator[tuple[Ids, Ids]]:
+        """For each order, the context and the n-gram of each validation token that counts; -1 where unseen."""
+        assert self.valid is not None
+        ids, _, scored = self.valid
+        nodes, first = ids, np.roll(ids == EOS, 1)
+        yield np.zeros(scored.sum(), np.int32), ids[scored]
+        for index, level in enumerate(self.levels[1:]):
+            contexts = np.where(first, -1 if index else BOS, np.roll(nodes, 1))
+            nodes = _search.children(level.starts, level.words, contexts, ids)
+            yield contexts[scored], nodes[scored]
+
+
+class Estimate(NamedTuple):
+    """One order of a model.
+
+    interpolate: p(w | h) = shares[hw] + left[h] * p(w | shorter h). Below the unigrams lies the uniform distribution.
+    back off: p(w | h) = shares[hw] if hw was seen; the other words divide the rest as the order below does.
+    as given: the score of a seen n-gram is its share, and backing off costs nothing.
+    """
+
+    counts: Ids  # What cut-offs apply to.
+    shares: Floats
+    left: Floats
+    rule: Literal["interpolate", "back off", "as given"] = "interpolate"
+
+
+def discounted(level: CountLevel, counts: Ids, discounts: Sequence[float], extra: float | Floats = 0.0) -> Estimate:
+    """shares = (c - D(c)) / (total + extra), where `discounts` lists D(1), D(2), ... and the last serves the rest."""
+    extras = np.broadcast_to(np.asarray(extra, np.float64), len(level.starts) - 1)
+    return Estimate(counts, *_estimation.discount(level.starts, counts, np.array([0.0, *discounts]), extras))
+
+
+def totals(level: CountLevel) -> Floats:
+    """The count of each context."""
+    return _estimation.context_sums(level.starts, level.counts)
+
+
+def only_longest(evidence: Evidence, index: int, estimate: Estimate) -> Estimate:
+    """Pass an order over, except where it is the longest there is: at the top, and at the start of a sentence."""
+    if index == len(evidence.levels) - 1:
+        return estimate
+    shares, left = np.zeros_like(estimate.shares), np.ones_like(estimate.left)
+    if index:
+        grams, contexts = evidence.levels[index].initial, evidence.levels[index - 1].initial
+        shares[grams], left[contexts] = estimate.shares[grams], estimate.left[contexts]
+    return estimate._replace(shares=shares, left=left)

@@ -1,0 +1,1 @@
+"""Reading, preparing, tokenising and splitting text."""

@@ -1,0 +1,113 @@
+"""Interning of words straight from UTF-8 bytes, with no Python object per token."""
+
+import numpy as np
+
+from libc.stdlib cimport calloc, free, realloc
+
+from lrlm_core._native cimport SOURCE_DIGEST, prefetch
+
+BUILT_FROM = SOURCE_DIGEST
+
+cdef enum:
+    EOS = 2
+    AHEAD = 32  # Words scanned, and their slots prefetched, before any of them is looked up.
+
+
+cdef void* _enough(void* memory) except NULL nogil:
+    if memory == NULL:
+        with gil:
+            raise MemoryError()
+    return memory
+
+
+cdef class Lexicon:
+    """Distinct words, numbered in the order in which they were added."""
+
+    def __cinit__(self, const uint8_t[::1] words):
+        """Start from distinct words, each followed by a newline."""
+        self._resize(10)
+        self.table.offsets[0] = 0
+        if len(self.intern(words, True, False)) != self.table.size:
+            raise ValueError("a word is listed twice")
+
+    def __dealloc__(self):
+        free(self.table.slots)
+        free(self.table.text)
+        free(self.table.offsets)
+
+    def __len__(self):
+        return self.table.size
+
+    def __reduce__(self):
+        return Lexicon, (self.text(),)
+
+    def text(self):
+        """The words in id order, each followed by a newline."""
+        return self.table.text[: self.table.offsets[self.table.size]] if self.table.size else b""
+
+    cdef int _resize(self, int bits) except -1 nogil:
+        cdef Table* table = &self.table
+        cdef Word word
+        cdef int32_t i
+        table.offsets = <int64_t*>_enough(realloc(table.offsets, ((1ULL << bits) // 2 + 1) * sizeof(int64_t)))
+        cdef Slot* slots = <Slot*>_enough(calloc(1ULL << bits, sizeof(Slot)))
+        free(table.slots)
+        table.slots, table.shift = slots, 64 - bits
+        for i in range(table.size):
+            scan(table.text + table.offsets[i], table.text + table.offsets[table.size], &word)
+            slot_of(table, &word)[0] = Slot(word.head, word.length, i)
+        return 0
+
+    cdef int32_t _add(self, const Word* word) except -1 nogil:
+        cdef Table* table = &self.table
+        cdef int32_t new = table.size
+        cdef int64_t used = table.offsets[new]
+        if <uint64_t>new > (~0ULL >> table.shift) // 2:
+            self._resize(64 - table.shift + 2)
+        if used + word.length + 1 > table.text_capacity:
+            table.text = <uint8_t*>_enough(realloc(table.text, 2 * (used + word.length + 1)))
+            table.text_capacity = 2 * (used + word.length + 1)
+        memcpy(table.text + used, word.start, word.length)
+        table.text[used + word.length] = 10
+        table.offsets[new + 1] = used + word.length + 1
+        table.size += 1
+        slot_of(table, word)[0] = Slot(word.head, word.length, new)
+        return new
+
+    def intern(self, const uint8_t[::1] text, bint grow, bint line_ends):
+        """The id of each word in `text`. A new word is added if `grow`, and is -1 otherwise.
+
+        With `line_ends`, each LF, CRLF or CR gives the id EOS, and so does the end of an unfinished last line.
+        """
+        result = np.empty(text.shape[0] + 1, np.int32)  # Pages that are never written cost nothing.
+        cdef int32_t[::1] ids = result
+        cdef const uint8_t* at = &text[0] if text.shape[0] else NULL
+        cdef const uint8_t* end = at + text.shape[0]
+        cdef Word[AHEAD] words
+        cdef Py_ssize_t[AHEAD] places
+        cdef Py_ssize_t count = 0
+        cdef int waiting, i
+        cdef Slot* slot
+        with nogil:
+            while at < end:
+                waiting = 0
+                while at < end and waiting < AHEAD:
+                    if at[0] > 32:
+                        at = scan(at, end, &words[waiting])
+                        prefetch(self.table.slots + (words[waiting].hash >> self.table.shift))
+                        places[waiting] = count
+                        waiting += 1
+                        count += 1
+                        if at == end:
+                            break
+                    if at[0] != 32 and line_ends and (at[0] == 10 or (at[0] == 13 and (at + 1 == end or at[1] != 10))):
+                        ids[count] = EOS
+                        count += 1
+                    at += 1
+                for i in range(waiting):
+                    slot = slot_of(&self.table, &words[i])
+                    ids[places[i]] = slot.id if slot.length else self._add(&words[i]) if grow else -1
+            if line_ends and text.shape[0] and end[-1] != 10 and end[-1] != 13:
+                ids[count] = EOS
+                count += 1
+        return result[:count]

@@ -1,0 +1,139 @@
+"""Sentences as one flat array of word ids."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from lrlm_core import limits
+from lrlm_core.arrays import Ids, Ints, Mask, offsets_of, ranges
+from lrlm_core.errors import LrlmError
+from lrlm_core.storage import Arrays
+from lrlm_core.text._lexicon import Lexicon
+from lrlm_core.text.reading import Document
+
+UNK, BOS, EOS = 0, 1, 2
+MARKERS = ("<unk>", "<s>", "</s>")
+
+
+def lexicon_of(words: Iterable[str] = ()) -> Lexicon:
+    """The three markers, then these distinct words."""
+    return Lexicon("\n".join([*MARKERS, *words, ""]).encode())
+
+
+def words_of(lexicon: Lexicon) -> list[str]:
+    return lexicon.text().decode().split("\n")[:-1]
+
+
+def sentence_offsets(ids: Ids) -> Ints:
+    """Where each sentence starts, then where the last one ends."""
+    return np.concatenate(([0], np.flatnonzero(ids == EOS) + 1))
+
+
+def previous_tokens(ids: Ids) -> Ids:
+    """The token before each token, which is BOS at the start of a sentence."""
+    previous = np.roll(ids, 1)
+    previous[previous == EOS] = BOS
+    return previous
+
+
+def expand(ids: Ids, replacements: Ids, offsets: Ints) -> Ids:
+    """Put `replacements[offsets[i] : offsets[i + 1]]` in the place of each id i."""
+    return replacements[ranges(offsets[ids], np.diff(offsets)[ids])]
+
+
+class Tokens:
+    """Tokenised sentences. `ids` index `lexicon`, and each sentence ends in EOS; BOS is implied."""
+
+    def __init__(self, lexicon: Lexicon, ids: Ids) -> None:
+        self.lexicon = lexicon
+        self.ids = ids
+
+    @classmethod
+    def split(cls, documents: Sequence[Document]) -> "Tokens":
+        """One sentence for each line, blank lines included, split at white space."""
+        lexicon = lexicon_of()
+        parts = []
+        for document in documents:
+            data = document.text.encode()
+            if b"<" in data and (b"<s>" in data or b"</s>" in data):
+                data = _without_markers(data, document)
+            parts.append(lexicon.intern(data, grow=True, line_ends=True))
+        limits.require_at_most(sum(map(len, parts)), limits.TEXT_BYTES // 2, "the number of tokens")
+        limits.require_at_most(len(lexicon), limits.VOCABULARY, "the number of distinct words")
+        return cls(lexicon, parts[0] if len(parts) == 1 else np.concatenate(parts))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words_of(self.lexicon)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        return sentence_offsets(self.ids)
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.ids, minlength=len(self.lexicon))
+
+    @property
+    def lengths(self) -> Ints:
+        """Words in each sentence."""
+        return np.diff(self.offsets) - 1
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def characters(self) -> Ints:
+        """Characters in each sentence: its words, single spaces between them, and one for the line end."""
+        widths = np.fromiter(map(len, self.words), np.int64) + 1
+        widths[EOS] = 0
+        return np.maximum(np.add.reduceat(widths[self.ids], self.offsets[:-1]), 1)
+
+    def select(self, sentences: Ints | Mask) -> "Tokens":
+        return Tokens(self.lexicon, self.ids[ranges(self.offsets[:-1][sentences], self.lengths[sentences] + 1)])
+
+    def without_blanks(self) -> "Tokens":
+        filled = self.lengths > 0
+        return self if filled.all() else self.select(filled)
+
+    def rewrite(self, replace: Callable[[str], str]) -> "Tokens":
+        """Replace each word by the words, if any, in `replace(word)`, which is called once for each distinct word."""
+        lexicon = lexicon_of()
+        lines = "\n".join([*MARKERS[:2], "", *map(replace, self.words[len(MARKERS) :]), ""])
+        pieces = lexicon.intern(lines.encode(), grow=True, line_ends=True)
+        lengths = np.diff(sentence_offsets(pieces)) - 1
+        lengths[EOS] = 1
+        kept = pieces != EOS
+        kept[sentence_offsets(pieces)[EOS]] = True
+        return Tokens(lexicon, expand(self.ids, pieces[kept], offsets_of(lengths)))
+
+    def text(self) -> str:
+        """A sentence on each line."""
+        spelt = np.array([f"{word} " for word in self.words], object)
+        spelt[EOS] = "\n"
+        return "".join(spelt[self.ids].tolist()).replace(" \n", "\n")
+
+    def lines(self) -> list[str]:
+        return self.text().split("\n")[:-1]
+
+    def arrays(self) -> Arrays:
+        return {"words": np.frombuffer(self.lexicon.text(), np.uint8), "ids": self.ids}
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> "Tokens":
+        return cls(Lexicon(arrays["words"].tobytes()), arrays["ids"])
+
+
+def _without_markers(data: bytes, document: Document) -> bytes:
+    """Drop the <s> and </s> that other tools put around a sentence."""
+    lines = []
+    for number, line in enumerate(data.translate(_CONTROLS_TO_SPACES).splitlines(), document.first_line):
+        words = line.split()
+        words = words[words[:1] == [b"<s>"] : len(words) - (words[-1:] == [b"</s>"])]
+        if b"<s>" in words or b"</s>" in words:
+            raise LrlmError(f"{document.name}, line {number}: <s> or </s> is inside a sentence; give one a line")
+        lines.append(b" ".join(words))
+    return b"\n".join([*lines, b""])
+
+
+_CONTROLS_TO_SPACES = bytes(32 if byte < 32 and byte not in b"\r\n" else byte for byte in range(256))

@@ -1,0 +1,161 @@
+"""Everything between text and a model's ids: preparation, the unit, the word list and the rule for unknown words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from lrlm_core.arrays import Ids, Mask
+from lrlm_core.errors import LrlmError
+from lrlm_core.settings import Settings, option
+from lrlm_core.storage import Arrays, Header
+from lrlm_core.text import reading
+from lrlm_core.text._lexicon import Lexicon
+from lrlm_core.text.preparation import Preparation
+from lrlm_core.text.subwords import Subwords, parse_unit
+from lrlm_core.text.tokens import EOS, MARKERS, UNK, Tokens, lexicon_of, words_of
+
+
+@dataclass(frozen=True)
+class VocabularySettings(Settings):
+    unit: str = option("word", str, "word, char, bpe:N or unigram:N")
+    unk_below: int = option(1, int, "map words seen fewer times than this to <unk>, and score unknown words", low=1)
+    unk_first: bool = option(False, bool, "map each word's first occurrence to <unk>, and score unknown words")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        parse_unit(self.unit)
+        if self.unit != "word" and (self.unk_below > 1 or self.unk_first):
+            raise LrlmError("subword units have no unknown words, so unk_below and unk_first do not apply")
+
+
+class Encoded(NamedTuple):
+    ids: Ids
+    unknown: Mask  # Tokens outside the vocabulary. Their id is UNK.
+    scored: Mask  # Tokens that perplexity counts.
+
+
+def read_tokens(source: reading.Source, preparation: Preparation | None, encoding: str = "utf-8") -> Tokens:
+    """A source's sentences, none of them blank."""
+    documents = reading.read(source, encoding)
+    if preparation:
+        from lrlm_core.text import prepare
+
+        return prepare.prepare(documents, preparation).tokens
+    tokens = Tokens.split(documents)
+    if not tokens.lengths.any():
+        raise LrlmError(f"{documents[0].name} is empty: it holds no words")
+    return tokens.without_blanks()
+
+
+def tokenise_lines(documents: Sequence[reading.Document], preparation: Preparation | None) -> Tokens:
+    """Exactly one sentence for each line, however blank or long."""
+    if preparation:
+        from lrlm_core.text import prepare
+
+        return prepare.tokenise(documents, preparation)
+    return Tokens.split(documents)
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    lexicon: Lexicon  # The markers, then words in code-point order, or pieces in sentencepiece's order.
+    unit: str = "word"
+    scores_unknown: bool = False  # Whether perplexity counts an unknown word, as <unk>, or leaves it out.
+    unk_is_word: bool = False  # Whether the training text itself had <unk>, which is then a word like any other.
+    subwords: Subwords | None = None
+    preparation: Preparation | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        tokens: Tokens,
+        settings: VocabularySettings,
+        preparation: Preparation | None = None,
+        fixed: Iterable[str] | None = None,
+    ) -> tuple["Vocabulary", Ids]:
+        """The vocabulary of a training text, or of a `fixed` word list, and that text's ids."""
+        if preparation:  # The question of paragraphs is asked of the training text alone.
+            preparation = replace(preparation, split_sentences=bool(preparation.split_sentences))
+        if settings.unit != "word":
+            if fixed is not None:
+                raise LrlmError("a fixed vocabulary needs the unit `word`")
+            subwords = Subwords.fit(tokens, settings.unit)
+            kind, _ = parse_unit(settings.unit)
+            unit = kind if kind == "char" else f"{kind}:{subwords.size}"
+            lexicon = lexicon_of(subwords.pieces[len(MARKERS) :])
+            return cls(lexicon, unit, subwords=subwords, preparation=preparation), subwords.encode(tokens)
+        if settings.unk_first:
+            seen, first = np.unique(tokens.ids, return_index=True)
+            tokens = Tokens(tokens.lexicon, tokens.ids.copy())
+            tokens.ids[first[seen != EOS]] = UNK
+        if fixed is None:
+            frequent = tokens.counts >= settings.unk_below
+            frequent[: len(MARKERS)] = False
+            words = [tokens.words[index] for index in np.flatnonzero(frequent).tolist()]
+        else:
+            words = list(set(fixed).difference(MARKERS))
+        maps = fixed is not None or settings.unk_first or settings.unk_below > 1
+        vocabulary = cls(lexicon_of(sorted(words)), "word", maps, bool(tokens.counts[UNK]), None, preparation)
+        return vocabulary, np.maximum(vocabulary.find(tokens.lexicon), UNK).take(tokens.ids)
+
+    def __len__(self) -> int:
+        return len(self.lexicon)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words_of(self.lexicon)
+
+    @cached_property
+    def signature(self) -> str:
+        """Perplexities can be compared only where this is equal."""
+        variant = f"{self.preparation.punctuation}+{self.preparation.case}" if self.preparation else "as-given"
+        rule = "unk" if self.scores_unknown else "none" if self.subwords else "skip"
+        digest = xxhash.xxh3_64_hexdigest(self.lexicon.text(), seed=self.unk_is_word)[:12]
+        return f"unit:{self.unit}|vocabulary:{digest}|oov:{rule}|variant:{variant}"
+
+    def find(self, other: Lexicon) -> Ids:
+        """The id here of each word of another lexicon, or -1."""
+        return self.lexicon.intern(other.text(), grow=False, line_ends=False)
+
+    def encode(self, tokens: Tokens) -> Encoded:
+        if self.subwords:
+            ids = self.subwords.encode(tokens)
+            return Encoded(ids, np.zeros(len(ids), bool), np.ones(len(ids), bool))
+        found = self.find(tokens.lexicon)
+        found[UNK] = UNK if self.unk_is_word else -1
+        ids = found.take(tokens.ids)
+        unknown = ids < 0
+        ids[unknown] = UNK
+        return Encoded(ids, unknown, ~unknown | self.scores_unknown)
+
+    def ids_of(self, words: str) -> list[int]:
+        """The ids of prepared words, with no sentence end."""
+        return self.encode(Tokens.split([reading.Document("the given text", f"{words}\n")])).ids[:-1].tolist()
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return self.subwords.decode(ids) if self.subwords else " ".join(self.words[index] for index in ids)
+
+    def packed(self) -> tuple[Header, Arrays]:
+        header = {
+            "unit": self.unit,
+            "scores_unknown": self.scores_unknown,
+            "unk_is_word": self.unk_is_word,
+            "preparation": asdict(self.preparation) if self.preparation else None,
+        }
+        if self.subwords:
+            return header, {"sentencepiece": np.frombuffer(self.subwords.proto, np.uint8)}
+        return header, {"words": np.frombuffer(self.lexicon.text(), np.uint8)}
+
+    @classmethod
+    def restore(cls, header: Header, arrays: Arrays) -> "Vocabulary":
+        subwords = Subwords(arrays["sentencepiece"].tobytes()) if header["unit"] != "word" else None
+        lexicon = lexicon_of(subwords.pieces[len(MARKERS) :]) if subwords else Lexicon(arrays["words"].tobytes())
+        if not lexicon.text().decode().startswith("\n".join([*MARKERS, ""])):
+            raise ValueError("the vocabulary lacks its markers")
+        preparation = Preparation(**header["preparation"]) if header["preparation"] else None
+        flags = bool(header["scores_unknown"]), bool(header["unk_is_word"])
+        return cls(lexicon, header["unit"], *flags, subwords, preparation)
