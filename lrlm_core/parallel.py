@@ -1,6 +1,7 @@
 """Threads for kernels that release the GIL. No result depends on how many there are."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -46,3 +47,13 @@ def run_all(work: Callable[[Item], object], items: Iterable[Item], threads: int 
 def spans(total: int, size: int) -> list[tuple[int, int]]:
     """`range(total)` cut into (start, stop) pairs of at most `size`."""
     return [(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def run_together(work: Callable[[int], object], count: int) -> None:
+    """Call `work` with 0 to count - 1 on as many threads at once, for kernels that wait for one another."""
+    others = [threading.Thread(target=work, args=(index,), daemon=True) for index in range(1, count)]
+    for thread in others:
+        thread.start()
+    work(0)
+    for thread in others:
+        thread.join()

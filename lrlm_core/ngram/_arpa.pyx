@@ -103,9 +103,9 @@ cdef class Formatter:
                 out[0] = TAB
                 out = self._put_word(_put(out + 1, &context[0], spelt[top]), self.words[top][node])
                 if not top or (self.backoffs.shape[0] and self.backoffs[node]):  # pyctcdecode needs a unigram's.
-                    out[-1] = TAB
+                    (out - 1)[0] = TAB
                     out = _put_number(out, self.backoffs[node] if self.backoffs.shape[0] else 0) + 1
-                out[-1] = LF
+                (out - 1)[0] = LF
                 node += 1
         return node, out - &buffer[0]
 
@@ -201,7 +201,7 @@ def parse(
     cdef Word word
     cdef Slot* slot
     cdef Fault fault = NONE
-    if end[-1] != LF:
+    if (end - 1)[0] != LF:
         raise ValueError("the text must end a line")
     with nogil:
         while at < end and not fault:

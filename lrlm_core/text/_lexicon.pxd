@@ -37,7 +37,7 @@ cdef inline const uint8_t* scan(const uint8_t* at, const uint8_t* end, Word* wor
     """Read the word that starts at `at`, eight bytes at a time, and return the position after it."""
     cdef uint64_t chunk, gaps, mixed = 0
     cdef int taken = 8
-    word.start = at
+    word.start, word.head = at, 0
     while taken == 8:
         chunk = 0
         if end - at >= 8:

@@ -107,7 +107,7 @@ cdef class Lexicon:
                 for i in range(waiting):
                     slot = slot_of(&self.table, &words[i])
                     ids[places[i]] = slot.id if slot.length else self._add(&words[i]) if grow else -1
-            if line_ends and text.shape[0] and end[-1] != 10 and end[-1] != 13:
+            if line_ends and text.shape[0] and (end - 1)[0] != 10 and (end - 1)[0] != 13:
                 ids[count] = EOS
                 count += 1
         return result[:count]

@@ -1,0 +1,1 @@
+"""The class-factored recurrent model and its training."""

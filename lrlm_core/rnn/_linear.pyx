@@ -1,0 +1,92 @@
+"""Matrix products: BLAS where there are enough rows to repay its packing, and vectorised loops where there are not."""
+
+from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
+from libc.string cimport memset
+
+from lrlm_core._native cimport SOURCE_DIGEST, vectorised
+
+from lrlm_core.rnn.blas import sgemm_capsule
+
+BUILT_FROM = SOURCE_DIGEST
+
+ctypedef void (*Sgemm)(
+    const char*, const char*, int*, int*, int*, float*, const float*, int*, const float*, int*, float*, float*, int*
+) noexcept nogil
+
+_capsule = sgemm_capsule()
+cdef Sgemm sgemm = <Sgemm>PyCapsule_GetPointer(_capsule, PyCapsule_GetName(_capsule))
+
+cdef int THIN = 4  # Up to this many rows, BLAS spends longer packing than multiplying.
+cdef float ONE = 1, ZERO = 0
+
+
+cdef vectorised _project_thin(int stride, int n, int m, const_floats x, const_floats w, floats out, int pitch) noexcept nogil:
+    cdef Py_ssize_t i, j, k
+    cdef float a, b, c, d
+    cdef const float* row
+    cdef const float* four
+    for j in range(0, m - 3, 4):
+        four = w + j * stride
+        for i in range(n):
+            row = x + i * stride
+            a = b = c = d = 0
+            for k in range(stride & -LANES):
+                a += row[k] * four[k]
+                b += row[k] * four[k + stride]
+                c += row[k] * four[k + 2 * stride]
+                d += row[k] * four[k + 3 * stride]
+            out[i * pitch + j], out[i * pitch + j + 1], out[i * pitch + j + 2], out[i * pitch + j + 3] = a, b, c, d
+    for j in range(m & -4, m):
+        for i in range(n):
+            out[i * pitch + j] = dot(stride, x + i * stride, w + j * stride)
+
+
+cdef inline void _add_four(int stride, const float* g, Py_ssize_t gap, const_floats four, floats target) noexcept nogil:
+    cdef float a = g[0], b = g[gap], c = g[2 * gap], d = g[3 * gap]
+    cdef Py_ssize_t k
+    for k in range(stride & -LANES):
+        target[k] += a * four[k] + b * four[k + stride] + c * four[k + 2 * stride] + d * four[k + 3 * stride]
+
+
+cdef vectorised _combine_thin(int stride, int n, int m, const_floats g, int pitch, const_floats w, floats x) noexcept nogil:
+    cdef Py_ssize_t i, j
+    memset(x, 0, <size_t>n * stride * sizeof(float))
+    for j in range(0, m - 3, 4):
+        for i in range(n):
+            _add_four(stride, g + i * pitch + j, 1, w + j * stride, x + i * stride)
+    for j in range(m & -4, m):
+        for i in range(n):
+            add_scaled(stride, g[i * pitch + j], w + j * stride, x + i * stride)
+
+
+cdef vectorised _add_outer_thin(int stride, int n, int m, const_floats g, int pitch, const_floats x, floats w) noexcept nogil:
+    cdef Py_ssize_t i, j
+    for j in range(m):
+        for i in range(0, n - 3, 4):
+            _add_four(stride, g + i * pitch + j, pitch, x + i * stride, w + j * stride)
+        for i in range(n & -4, n):
+            add_scaled(stride, g[i * pitch + j], x + i * stride, w + j * stride)
+
+
+cdef void project(Rows rows, int n, int m, const float* x, const float* w, float* out, int pitch) noexcept nogil:
+    """out = x wᵀ"""
+    if n <= THIN or rows.batch_invariant:
+        _project_thin(rows.stride, n, m, x, w, out, pitch)
+    else:
+        sgemm("T", "N", &m, &n, &rows.width, &ONE, w, &rows.stride, x, &rows.stride, &ZERO, out, &pitch)
+
+
+cdef void combine(Rows rows, int n, int m, const float* g, int pitch, const float* w, float* x) noexcept nogil:
+    """x = g w"""
+    if n <= THIN or rows.batch_invariant:
+        _combine_thin(rows.stride, n, m, g, pitch, w, x)
+    else:
+        sgemm("N", "N", &rows.width, &n, &m, &ONE, w, &rows.stride, g, &pitch, &ZERO, x, &rows.stride)
+
+
+cdef void add_outer(Rows rows, int n, int m, const float* g, int pitch, const float* x, float* w) noexcept nogil:
+    """w += gᵀ x"""
+    if n <= THIN:
+        _add_outer_thin(rows.stride, n, m, g, pitch, x, w)
+    else:
+        sgemm("N", "T", &rows.width, &m, &n, &ONE, x, &rows.stride, g, &pitch, &ONE, w, &rows.stride)

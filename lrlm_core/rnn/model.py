@@ -1,0 +1,148 @@
+"""The RNN family."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+
+from lrlm_core import limits
+from lrlm_core.arrays import Floats, Ids
+from lrlm_core.errors import LrlmError
+from lrlm_core.model import Model, State, Training
+from lrlm_core.progress import Progress
+from lrlm_core.rnn import schedules
+from lrlm_core.rnn.blas import one_thread
+from lrlm_core.rnn.recipes import BASE_RATE, RECIPES, Tuning, tune
+from lrlm_core.rnn.streams import natural_log_probs
+from lrlm_core.rnn.trainer import Diverged, Trainer, initial_weights
+from lrlm_core.rnn.weights import Weights
+from lrlm_core.settings import Settings, option
+from lrlm_core.storage import Arrays, Header
+from lrlm_core.text.tokens import BOS
+from lrlm_core.text.vocabulary import Vocabulary
+
+_ATTEMPTS = 6
+_LOG10_E = np.float32(math.log10(math.e))
+
+
+@dataclass(frozen=True)
+class RnnSettings(Settings):
+    hidden: int = option(100, int, "units in the hidden layer", low=1, high=limits.HIDDEN_UNITS)
+    recipe: str = option("tuned", str, "how to train; rnnlm is the thesis' way", choices=tuple(RECIPES))
+    epochs: float | None = option(None, float, "train this long (default: until validation is flat)", low=1e-3, high=1e4)
+    classes: int | None = option(None, int, "frequency classes (default: 100; more beyond 100,000 words)", low=1, high=1e4)
+    depth: int | None = option(None, int, "steps of back-propagation (default: 8; 5 in rnnlm)", low=1, high=256)
+    learning_rate: float = option(BASE_RATE, float, "scales every step size", low=1e-9)
+    threads: int = option(1, int, "the result repeats exactly for a given number", low=1, high=64)
+    seed: int = option(1, int, "for the first weights, the order of sentences and dropout", low=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.threads > 1 and not RECIPES[self.recipe].adaptive:
+            raise LrlmError(f"the recipe {self.recipe} learns one token at a time, so it runs on one thread")
+
+
+class RnnModel(Model):
+    family = "rnn"
+    settings = RnnSettings
+
+    def __init__(self, vocabulary: Vocabulary, info: Header, weights: Weights) -> None:
+        super().__init__(vocabulary, info)
+        self.weights = weights
+
+    @classmethod
+    def fit(cls, training: Training, settings: RnnSettings) -> Self:
+        if training.valid is None and not (settings.epochs or training.schedule):
+            raise LrlmError("training stops by validation text; give some with --valid, or set --epochs")
+        size, recipe = len(training.vocabulary), RECIPES[settings.recipe]
+        tuning = tune(recipe, settings.hidden, settings.depth, settings.threads, len(training.ids), size)
+        notes, rate = [], settings.learning_rate
+        with one_thread(), Progress(training.show_progress) as progress:
+            for _ in range(_ATTEMPTS):
+                try:
+                    weights, info = _train(training, settings, tuning, rate / BASE_RATE, progress)
+                    return cls(training.vocabulary, info | {"settings": asdict(settings), "notes": notes}, weights)
+                except Diverged:
+                    notes.append(f"training diverged at learning rate {rate:g}, and began again at {rate / 4:g}")
+                    rate /= 4
+        raise LrlmError(f"training diverged at every learning rate from {settings.learning_rate:g} to {rate * 4:g}")
+
+    def log_probs(self, ids: Ids) -> Floats:
+        return natural_log_probs(self.weights, ids) * _LOG10_E
+
+    def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
+        weights, starts = self.weights, self.weights.class_starts
+        embeddings, recurrent, output, biases = weights.learned.values()
+        start = np.full(weights.hidden, weights.start, np.float32)
+        inputs = embeddings[list(tokens)] + np.stack([start if state is None else state for state in states]) @ recurrent
+        hidden = np.tanh(inputs / 2) / 2 + np.float32(0.5 - weights.centre)
+        logits = hidden @ output.T + biases
+        blocks, sizes = starts, np.diff(starts, append=len(output))  # Each class's words, then the classes.
+        logits -= np.repeat(np.maximum.reduceat(logits, blocks, axis=1), sizes, axis=1)
+        logits -= np.repeat(np.log(np.add.reduceat(np.exp(logits), blocks, axis=1)), sizes, axis=1)
+        by_rank = logits[:, : starts[-1]] + np.repeat(logits[:, starts[-1] :], sizes[:-1], axis=1)
+        log_probs = by_rank[:, weights.ranks] * _LOG10_E
+        log_probs[:, BOS] = -np.inf
+        return list(hidden), log_probs
+
+    def arrays(self) -> Arrays:
+        weights = self.weights
+        state = np.array([weights.centre, weights.start])
+        return weights.learned | {"ranks": weights.ranks, "class_starts": weights.class_starts, "state": state}
+
+    @classmethod
+    def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:
+        ranks, starts, (size, hidden) = arrays["ranks"], arrays["class_starts"], arrays["embeddings"].shape
+        if not (
+            size == len(vocabulary) == starts[-1] + 1
+            and arrays["recurrent"].shape == (hidden, hidden)
+            and hidden > 0
+            and ranks.dtype == starts.dtype == np.int32
+            and np.array_equal(np.sort(ranks), np.arange(-1, size - 1))
+            and ranks[BOS] == -1
+            and starts[0] == 0
+            and np.diff(starts).min() > 0
+        ):
+            raise ValueError("the network's arrays do not fit together")
+        weights = Weights.zeros(hidden, ranks, starts, *arrays["state"].tolist())
+        weights.assign(arrays)
+        return cls(vocabulary, info, weights)
+
+
+def _train(
+    training: Training, settings: RnnSettings, tuning: Tuning, rate: float, progress: Progress
+) -> tuple[Weights, Header]:
+    random = np.random.default_rng(settings.seed)
+    counts = np.bincount(training.ids, minlength=len(training.vocabulary))
+    classes = settings.classes or max(100, len(counts) // 1000)
+    if isinstance(training.start_from, RnnModel):
+        weights = training.start_from.weights.copy_to()
+    else:
+        weights = initial_weights(counts, settings.hidden, classes, tuning, random)
+    trainer = Trainer(training.ids, counts, weights, tuning, random, progress)
+    costs: list[float] = []
+
+    def validate(weights: Weights) -> float:
+        assert training.valid is not None
+        ids, _, scored = training.valid
+        costs.append(-float(natural_log_probs(weights, ids, scored, exact=False).mean(where=scored, dtype=np.float64)))
+        if not math.isfinite(costs[-1]):
+            raise Diverged
+        progress.say(f"epoch {trainer.epochs:g}: validation perplexity {math.exp(costs[-1]):.2f}")
+        return costs[-1]
+
+    if training.valid is not None and not training.schedule and not tuning.recipe.adaptive:
+        weights, schedule = schedules.halving(trainer, validate, rate, settings.epochs or schedules.MOST_EPOCHS)
+    elif schedule := training.schedule or schedules.constant(settings.epochs or 0):
+        for share, factor in schedule:
+            trainer.train(share, rate * factor)
+            if training.valid is None:
+                progress.say(f"epoch {trainer.epochs:g} done")
+        weights = trainer.result
+        if training.valid is not None:
+            validate(weights)
+    else:
+        weights, schedule = schedules.until_flat(trainer, validate, rate, patience=1 if len(training.ids) > 1e5 else 3)
+    return weights, {"schedule": schedule, "valid_perplexity": math.exp(min(costs)) if costs else None}

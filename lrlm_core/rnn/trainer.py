@@ -1,0 +1,101 @@
+"""Passes over the training text, from a fresh network."""
+
+import math
+
+import numpy as np
+
+from lrlm_core import parallel
+from lrlm_core.arrays import Floats, Ids, Ints, ranges
+from lrlm_core.progress import Progress
+from lrlm_core.rnn._network import Runner, blend
+from lrlm_core.rnn.optimiser import Optimiser
+from lrlm_core.rnn.recipes import Tuning
+from lrlm_core.rnn.streams import as_streams
+from lrlm_core.rnn.weights import Weights, frequency_classes
+from lrlm_core.text.tokens import BOS, EOS, UNK, previous_tokens, sentence_offsets
+
+_UNSEEN_COUNT = 0.5
+_LONGEST_STRETCH = 200_000  # Tokens between checks for divergence and for an interrupt.
+_STRETCHES = 8  # The fewest in an epoch. Weights are averaged and decayed between stretches.
+_RECENCY = 3  # The average weighs the weights at time t by about t to this power.
+
+
+class Diverged(ArithmeticError):
+    """The training text has become less likely than it would be by guessing."""
+
+
+def initial_weights(counts: Ints, hidden: int, classes: int, tuning: Tuning, random: np.random.Generator) -> Weights:
+    predicted = np.maximum(np.delete(counts, BOS), _UNSEEN_COUNT)
+    ranks, class_starts = frequency_classes(predicted, classes)
+    centre, start = (0.5, 0.0) if tuning.recipe.adaptive else (0.0, 1.0)
+    weights = Weights.zeros(hidden, np.insert(ranks, BOS, -1), class_starts, centre, start)
+    embeddings, recurrent, output, biases = weights.learned.values()
+    blocks = embeddings, recurrent, output[len(ranks) :], output[: len(ranks)]
+    for block, spread in zip(blocks, tuning.spreads, strict=True):
+        if spread:
+            np.subtract(random.random(block.shape, np.float32), 0.5, out=block)
+            block *= spread * math.sqrt(12)
+    embeddings[UNK] = 0
+    if tuning.recipe.biases:
+        ranked = np.sort(predicted)[::-1]
+        biases[:] = np.log(np.concatenate((ranked, np.add.reduceat(ranked, class_starts[:-1]))))
+    return weights
+
+
+class Trainer:
+    def __init__(
+        self, ids: Ids, counts: Ints, weights: Weights, tuning: Tuning, random: np.random.Generator, progress: Progress
+    ) -> None:
+        self._ids, self._offsets, self._tuning = ids, sentence_offsets(ids), tuning
+        self._random, self._progress = random, progress
+        self.weights = weights
+        self.result = weights.copy_to() if tuning.recipe.adaptive else weights  # The averaged weights, if any.
+        self._optimiser = Optimiser(weights, tuning, random)
+        self._runner = Runner(weights, tuning.shape, self._optimiser)
+        # How often each word is fed as <unk>: nine times in ten if it was seen once, and ever less as it is commoner.
+        self._hiding = (0.54 / (np.maximum(counts, 1) - 0.4)).astype(np.float32)
+        self._hiding[: EOS + 1] = 0
+        self._stretches = 0
+        self.epochs = 0.0
+
+    def _pass_over(self, share: float) -> tuple[Ids, Ids]:
+        """The inputs and targets of a share of an epoch."""
+        ids, recipe = self._ids, self._tuning.recipe
+        if recipe.adaptive:
+            order = self._random.permutation(len(self._offsets) - 1)
+            ids = ids[ranges(self._offsets[order], np.diff(self._offsets)[order])]
+        ids = ids[: max(1, round(share * len(ids)))]
+        inputs = previous_tokens(ids)
+        inputs[0] = BOS
+        if recipe.unknown_input:
+            inputs[self._random.random(len(ids), np.float32) < self._hiding[inputs]] = UNK
+        return inputs, self.weights.ranks[ids]
+
+    def train(self, share: float, rate: float) -> None:
+        """Train for an epoch, or a share of one, with every step size scaled by `rate`."""
+        shape = self._tuning.shape
+        inputs, targets = (as_streams(values, shape) for values in self._pass_over(share))
+        log_probs = self._runner.load(inputs, targets)
+        self._progress.start(f"epoch {math.floor(self.epochs) + 1}", inputs.size)
+        windows = len(inputs) // shape.window
+        stretches = max(_STRETCHES, inputs.size // _LONGEST_STRETCH)
+        for first, stop in parallel.spans(windows, -(-windows // stretches)):
+            ahead = share * (stop - first) / windows
+            self._optimiser.regularise(self.epochs, ahead)
+            self._run(first, stop, rate)
+            self._check(log_probs[first * shape.window : stop * shape.window])
+            self.epochs += ahead
+            self._stretches += 1
+            if self.result is not self.weights:
+                for average, present in zip(self.result.padded, self.weights.padded, strict=True):
+                    blend(average, present, (_RECENCY + 1) / (_RECENCY + self._stretches))
+        self.epochs = round(self.epochs, 9)
+
+    def _run(self, first: int, stop: int, rate: float) -> None:
+        lanes = self._tuning.shape.lanes
+        parallel.run_together(lambda lane: self._runner.run(lane, first, stop, rate), lanes)
+
+    def _check(self, log_probs: Floats) -> None:
+        self._progress.advance(log_probs.size)
+        if not -log_probs.mean() < math.log(len(self.weights.ranks)) + 2:
+            raise Diverged
