@@ -1,5 +1,3 @@
-import sys
-
 from lrlm_core.cli import main
 
-sys.exit(main())
+main()

@@ -1,14 +1,12 @@
 """The `lrlm` command's arguments. Only the chosen command's are set up, since start-up is most of a small job."""
 
-import os
-import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, NoReturn
 
 from lrlm_core import __version__
-from lrlm_core.errors import LrlmError
+from lrlm_core.process import as_process
 
 _MODEL_OUT = "where to save the model; a name that ends in .arpa or .arpa.gz gives ARPA"
 
@@ -160,32 +158,12 @@ def _parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     parser.error("the command must come first")
 
 
-def guarded(action: Callable[[], int | None]) -> int:
-    """Run an action and give its exit status. A fault that the user can mend is one line, not a traceback."""
-    try:
-        status = action() or 0
-        sys.stdout.flush()
-        return status
-    except BrokenPipeError:  # The reader has all that it wants, as with `| head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except KeyboardInterrupt:
-        return 130
-    except (LrlmError, OSError) as error:
-        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-    except MemoryError:
-        message = "out of memory; allow the job more, or use less text or a smaller model"
-    print(f"lrlm: error: {message}", file=sys.stderr)
-    return 1
+def run(arguments: Sequence[str]) -> int | None:
+    from lrlm_core import commands
+
+    name, options = _parse(arguments)
+    return getattr(commands, f"run_{name}")(**options)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The kernels bring their own threads.
-
-    def run() -> int | None:
-        from lrlm_core import commands
-
-        name, options = _parse(sys.argv[1:] if arguments is None else arguments)
-        return getattr(commands, f"run_{name}")(**options)
-
-    return guarded(run)
+def main() -> NoReturn:
+    as_process(run)

@@ -4,6 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -19,29 +20,40 @@ def cores() -> int:
     return max(1, min(available, int(asked) if asked.isdigit() else MOST_THREADS))
 
 
-def ordered_map(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
-) -> Iterator[Result]:
-    """`map` on threads, holding only a few unread results at a time."""
-    items = list(items)
-    threads = min(threads or cores(), len(items))
-    if threads <= 1:
-        yield from map(work, items)
-        return
+def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on threads, for results too large to hold all at once."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 2 * threads:
+            if len(pending) > 2 * cores():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
 
-def run_all(work: Callable[[Item], object], items: Iterable[Item], threads: int | None = None) -> None:
-    deque(ordered_map(work, items, threads), maxlen=0)
+def run_all(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> list[Result]:
+    """`map` on threads, this one among them. If items fail, the earliest one's error is raised."""
+    numbered = list(enumerate(items))
+    waiting = iter(numbered)
+    results: dict[int, Result] = {}
+    errors: dict[int, BaseException] = {}
+
+    def drain(_: int) -> None:
+        for index, item in waiting:
+            try:
+                results[index] = work(item)
+            except BaseException as error:
+                errors[index] = error
+            if errors:
+                return
+
+    run_together(drain, min(threads or cores(), len(numbered)))
+    if errors:
+        raise errors[min(errors)]
+    return [results[index] for index, _ in numbered]
 
 
 def spans(total: int, size: int) -> list[tuple[int, int]]:
@@ -57,3 +69,10 @@ def run_together(work: Callable[[int], object], count: int) -> None:
     work(0)
     for thread in others:
         thread.join()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Keep BLAS from starting threads of its own, which are slower on small products and change the last bits."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")

@@ -78,11 +78,11 @@ def group(const int32_t[::1] context_words, const int32_t[::1] context_counts, c
     return starts.base, arrays[0][: node + 1], arrays[1][: node + 1], arrays[2][: node + 1]
 
 
-def tally(const int32_t[::1] values, Py_ssize_t size, bint clip=False):
-    """How often each of range(size) occurs. With `clip`, larger values count as the last."""
+def tally(const int32_t[::1] values, Py_ssize_t size):
+    """How often each of range(size) occurs."""
     cdef int32_t[::1] totals = np.zeros(size, np.int32)
     cdef Py_ssize_t index
     with nogil:
         for index in range(values.shape[0]):
-            totals[min(values[index], size - 1) if clip else values[index]] += 1
+            totals[values[index]] += 1
     return totals.base

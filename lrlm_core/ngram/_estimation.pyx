@@ -9,12 +9,14 @@ import numpy as np
 BUILT_FROM = SOURCE_DIGEST
 
 
-def discount(const int32_t[::1] starts, const int32_t[::1] counts, const double[::1] discounts, const double[:] extra):
-    """Each n-gram's discounted share of its context's total count, and the share that each context has left.
+def discount(
+    const int32_t[::1] starts, const int32_t[::1] counts, const double[::1] discounts, const double[:] extra,
+    double[::1] shares, double[::1] left,
+):
+    """Fill in each n-gram's discounted share of its context's total count, and the share that each context has left.
 
     A count c loses discounts[c], or the last discount if it is larger. `extra` is added to each context's total.
     """
-    cdef double[::1] shares = np.empty(counts.shape[0]), left = np.empty(starts.shape[0] - 1)
     cdef Py_ssize_t context, node, last = discounts.shape[0] - 1
     cdef double total, lost, scale
     with nogil:
@@ -27,7 +29,6 @@ def discount(const int32_t[::1] starts, const int32_t[::1] counts, const double[
             left[context] = lost * scale if starts[context] < starts[context + 1] else 1
             for node in range(starts[context], starts[context + 1]):
                 shares[node] = (counts[node] - discounts[min(counts[node], last)]) * scale
-    return shares.base, left.base
 
 
 def interpolate(

@@ -103,7 +103,7 @@ class _Reader:
         while cuts[-1] < stop:
             cuts.append(self.data.find(b"\n", min(cuts[-1] + _SPAN_BYTES, stop - 1)) + 1)
         texts = [self.view[first:last] for first, last in pairwise(cuts)]
-        room = offsets_of(np.fromiter(parallel.ordered_map(_arpa.count_lines, texts), np.int64))
+        room = offsets_of(np.array(parallel.run_all(_arpa.count_lines, texts), np.int64))
         table = Table(np.empty((room[-1], order), np.int32), *np.empty((2, room[-1]), np.float32))
 
         def parse(index: int) -> int:
@@ -113,7 +113,7 @@ class _Reader:
             return rows
 
         filled = 0
-        counts = list(parallel.ordered_map(parse, range(len(texts)), threads=1 if order == 1 else None))
+        counts = parallel.run_all(parse, range(len(texts)), threads=1 if order == 1 else None)
         for first, rows in zip(room, counts, strict=False):
             if first != filled:  # Close the gap that blank lines left.
                 for array in table:

@@ -46,7 +46,7 @@ def _pieces(trie: Trie, vocabulary: Vocabulary, normalised: bool) -> Iterator[by
     for order, level in enumerate(trie, 1):
         yield f"\n\\{order}-grams:\n".encode()
         format_span = partial(_format, Formatter(trie[:order], vocabulary.lexicon))
-        for parts in parallel.ordered_map(format_span, parallel.spans(len(level), _SPAN)):
+        for parts in parallel.in_order(format_span, parallel.spans(len(level), _SPAN)):
             yield from parts
     yield b"\n\\end\\\n"
 

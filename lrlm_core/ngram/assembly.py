@@ -40,8 +40,8 @@ def assemble(tables: list[Table]) -> Trie:
         starts, words, rows, repeated = _arpa.sort(contexts, grams[:, -1], len(levels[-1]) if levels else 1)
         if repeated >= 0:
             raise RepeatedNgram(len(levels) + 1, repeated)
-        backoffs = backoffs[:0] if table is tables[-1] else backoffs.take(rows)
-        levels.append(Level(starts, words, log_probs.take(rows), backoffs))
+        taken = [(log_probs, rows), (backoffs, rows[:0] if table is tables[-1] else rows)]
+        levels.append(Level(starts, words, *parallel.run_all(lambda pair: pair[0].take(pair[1]), taken)))
     return levels
 
 

@@ -1,12 +1,16 @@
 """The n-gram counts that every smoothing method starts from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from lrlm_core import parallel
 from lrlm_core.arrays import Ids, offsets_of
 from lrlm_core.ngram import _counting
-from lrlm_core.text.tokens import BOS, EOS
+from lrlm_core.text.tokens import BOS, EOS, sentence_offsets
+
+_SPAN = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,11 @@ class CountLevel:
     suffixes: Ids  # Each without its first word, as an index into the order below.
     counts: Ids
     initial: slice  # Those that begin with BOS.
+
+    def for_contexts(self, work: Callable[[Ids, slice], object]) -> None:
+        """Call `work` with the starts of each range of contexts, and that range, on threads."""
+        spans = parallel.spans(len(self.starts) - 1, _SPAN)
+        parallel.run_all(lambda span: work(self.starts[span[0] : span[1] + 1], slice(*span)), spans)
 
 
 def count(ids: Ids, vocabulary_size: int, order: int) -> list[CountLevel]:
@@ -31,22 +40,23 @@ def count(ids: Ids, vocabulary_size: int, order: int) -> list[CountLevel]:
     _counting.place_unigrams(ids, _cursors(counts), occurrences)
     sentences, counts = counts[EOS], counts.copy()
     counts[BOS] = sentences  # As a context.
-    first_words = np.arange(vocabulary_size + 1)  # Where the n-grams that begin with each word start.
+    offsets = sentence_offsets(ids)
+    ends, lengths = offsets[1:] - 1, np.diff(offsets) - 1
     bucket_sizes = np.where(words == EOS, 0, counts)
     for length in range(1, order):
         level = levels[-1]
         if length > 1:  # An occurrence that ends its sentence has no longer one.
-            final = np.flatnonzero(level.words == EOS)
-            ended = np.bincount(np.searchsorted(first_words, final, "right") - 1, level.counts[final], vocabulary_size)
-            bucket_sizes -= ended.astype(np.int32)
+            first = ends[lengths >= length - 2] - (length - 1)
+            bucket_sizes -= _counting.tally(np.where(ids[first] == EOS, BOS, ids[first]), vocabulary_size)
         longer = buffers[length % 2][: bucket_sizes.sum()]
         cursors = _cursors(bucket_sizes)
         resume = int(level.counts[: level.initial.stop].sum())
         for first, last, index in ((0, level.initial.start, 0), (level.initial.stop, len(level.words), resume)):
             _counting.extend(ids, level.words, level.counts, occurrences, first, last, index, cursors, longer)
         starts, words, suffixes, counts = _counting.group(level.words, counts, longer)
-        first_words, occurrences = starts[first_words], longer
-        levels.append(CountLevel(starts, words, suffixes, counts, slice(*first_words[BOS : BOS + 2].tolist())))
+        initial = slice(int(starts[level.initial.start]), int(starts[level.initial.stop]))
+        levels.append(CountLevel(starts, words, suffixes, counts, initial))
+        occurrences = longer
     return levels
 
 
@@ -69,4 +79,4 @@ def continuation_counts(levels: list[CountLevel], index: int) -> Ids:
 
 def counts_of_counts(counts: Ids, largest: int) -> list[int]:
     """How many n-grams were seen 0, 1, ... `largest` times."""
-    return _counting.tally(counts, largest + 2, clip=True)[:-1].tolist()
+    return [int(np.count_nonzero(counts == times)) for times in range(largest + 1)]

@@ -36,7 +36,9 @@ def _combine(level: CountLevel, order: Estimate, lower: Floats, kept: Mask | Non
     """One order's probabilities and its contexts' back-off weights. A dropped n-gram gets what backing off gives."""
     probabilities, weights = order.shares, order.left
     if order.rule == "interpolate":
-        _estimation.interpolate(level.starts, level.suffixes, order.left, lower, probabilities)
+        level.for_contexts(
+            lambda starts, span: _estimation.interpolate(starts, level.suffixes, order.left[span], lower, order.shares)
+        )
     if order.rule == "back off" or kept is not None:
         below = lower[level.suffixes]
         kept = np.ones(len(below), bool) if kept is None else kept

@@ -52,6 +52,9 @@ class NgramModel(Model):
         evidence = Evidence(counts.count(training.ids, len(training.vocabulary), settings.order), training.valid)
         levels = estimation.estimate(method, evidence, list(map(int, settings.min_counts.split(","))))
         info = {"settings": asdict(settings), "notes": evidence.notes, "normalised": method.normalised}
+        if training.valid and method.normalised:
+            log_probs = trie.score(levels, training.valid.ids)
+            info["valid_perplexity"] = 10 ** -float(log_probs.mean(where=training.valid.scored, dtype=np.float64))
         return cls(training.vocabulary, info, levels)
 
     @property

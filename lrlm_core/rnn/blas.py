@@ -1,7 +1,6 @@
 """SciPy's BLAS, for the kernels."""
 
 import sys
-from contextlib import AbstractContextManager
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 
@@ -23,10 +22,3 @@ def sgemm_capsule() -> object:
         spec.loader.exec_module(module)
         sys.modules.pop(_MODULE, None)  # Cython registers it, which would hide it from a later import's parent.
     return module.__pyx_capi__["sgemm"]
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """Keep BLAS from starting threads of its own, which are slower on small products and change the last bits."""
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1, "blas")

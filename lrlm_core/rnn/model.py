@@ -7,13 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from lrlm_core import limits
+from lrlm_core import limits, parallel
 from lrlm_core.arrays import Floats, Ids
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model, State, Training
 from lrlm_core.progress import Progress
 from lrlm_core.rnn import schedules
-from lrlm_core.rnn.blas import one_thread
 from lrlm_core.rnn.recipes import BASE_RATE, RECIPES, Tuning, tune
 from lrlm_core.rnn.streams import natural_log_probs
 from lrlm_core.rnn.trainer import Diverged, Trainer, initial_weights
@@ -59,7 +58,7 @@ class RnnModel(Model):
         size, recipe = len(training.vocabulary), RECIPES[settings.recipe]
         tuning = tune(recipe, settings.hidden, settings.depth, settings.threads, len(training.ids), size)
         notes, rate = [], settings.learning_rate
-        with one_thread(), Progress(training.show_progress) as progress:
+        with parallel.one_blas_thread(), Progress(training.show_progress) as progress:
             for _ in range(_ATTEMPTS):
                 try:
                     weights, info = _train(training, settings, tuning, rate / BASE_RATE, progress)

@@ -10,7 +10,6 @@ from lrlm_core.rnn.weights import Weights
 _PRIOR = 4.0  # Adagrad's starting sum, which tempers the first steps of rare words.
 _EMBEDDING_PENALTY = 0.007  # L2, on the whole text's log-likelihood, so it bears hardest on rare words.
 _DENSE_DECAY = 0.06  # The share of the recurrent and class weights that each epoch takes away.
-_RAMP = 3.3  # Regularisation grows over this many epochs, since text that is still new cannot be overfitted.
 
 
 class Optimiser:
@@ -26,7 +25,7 @@ class Optimiser:
     def regularise(self, epochs_done: float, epochs_ahead: float) -> None:
         """Draw the dropout masks for the next stretch of training, and apply its weight decay."""
         weights, tuning = self._weights, self._tuning
-        strength = min(1, epochs_done / _RAMP)
+        strength = min(1, epochs_done / tuning.ramp)
         if not (strength and tuning.recipe.regularised):
             return
         self._draw(self.input_masks, strength * tuning.dropout / 2)

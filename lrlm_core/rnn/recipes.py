@@ -41,6 +41,7 @@ class Tuning:
     rates: Rates
     spreads: tuple[float, float, float, float]  # Of the first embeddings, recurrent weights, class rows and word rows.
     dropout: float = 0.0  # Between the hidden and output layers; the inputs get half as much.
+    ramp: float = 1.0  # Regularisation grows over this many epochs, since text that is still new is not overfitted.
 
 
 def _batch_shape(window: int, threads: int, tokens: int, words: int) -> BatchShape:
@@ -57,11 +58,12 @@ def tune(recipe: Recipe, hidden: int, depth: int | None, threads: int, tokens: i
         return Tuning(recipe, BatchShape(1, 1, 10, (depth or 5) - 1, 1), rates, spreads=(0.1, 0.1, 0.1, 0.1))
     narrow = 100 / hidden  # The wider the layer, the further one step of each weight moves a sum over it.
     weights_per_token = (words + hidden) * hidden / tokens
-    dropout = min(max(0.12 + 0.15 * math.log(weights_per_token), 0), 0.6) * min(1, hidden / 50)
+    dropout = min(max(0.12 + 0.15 * math.log(weights_per_token), 0), 0.85) * min(1, hidden / 50)
     return Tuning(
         recipe,
         _batch_shape(depth or 8, threads, tokens, words),
         Rates(6.0, 0.012 * narrow**0.65, 1.2 * narrow**0.5, 0.75 * narrow**0.4, 0.06),
         spreads=(0.04, 0.14 * narrow**0.5, 0.1 * narrow**0.5, 0),
         dropout=dropout,
+        ramp=min(3.3, 4.4 * (1 - dropout)),
     )

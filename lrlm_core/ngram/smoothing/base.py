@@ -53,7 +53,9 @@ class Estimate(NamedTuple):
 def discounted(level: CountLevel, counts: Ids, discounts: Sequence[float], extra: float | Floats = 0.0) -> Estimate:
     """shares = (c - D(c)) / (total + extra), where `discounts` lists D(1), D(2), ... and the last serves the rest."""
     extras = np.broadcast_to(np.asarray(extra, np.float64), len(level.starts) - 1)
-    return Estimate(counts, *_estimation.discount(level.starts, counts, np.array([0.0, *discounts]), extras))
+    table, shares, left = np.array([0.0, *discounts]), np.empty(len(counts)), np.empty(len(extras))
+    level.for_contexts(lambda starts, span: _estimation.discount(starts, counts, table, extras[span], shares, left[span]))
+    return Estimate(counts, shares, left)
 
 
 def totals(level: CountLevel) -> Floats:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lrlm_core import parallel
 from lrlm_core.arrays import Floats, Ids, ranges
 from lrlm_core.ngram.counts import CountLevel, continuation_counts
 from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted
 from lrlm_core.ngram.smoothing.kneser_ney import FALLBACK, estimate_discounts
 
-DISCOUNTS = 8
+DISCOUNTS = 12
 _LEAST_DISCOUNT = 0.05  # Validation leaves unknown words out, so nothing else would save them any probability.
 _PULL = 2.0  # Towards the usual discounts, in nats, which matters only where validation has little to say.
 
@@ -72,6 +73,7 @@ def fitted_kneser_ney(evidence: Evidence) -> Iterator[Estimate]:
     usual = np.array([[*start, *[start[-1]] * (DISCOUNTS - len(start)), 0] for start in starts])
     bounds = [*((_LEAST_DISCOUNT, count) for count in range(1, DISCOUNTS + 1)), (0, None)] * len(levels)
     uniform = np.full(len(orders[0].tokens), 1 / evidence.outcomes)
-    best = minimize(_loss, usual.ravel(), (usual, orders, uniform), "L-BFGS-B", True, bounds=bounds, tol=1e-7).x
+    with parallel.one_blas_thread():
+        best = minimize(_loss, usual.ravel(), (usual, orders, uniform), "L-BFGS-B", True, bounds=bounds, tol=1e-7).x
     for level, order_counts, row in zip(levels, counts, best.reshape(usual.shape), strict=True):
         yield discounted(level, order_counts, row[:-1], row[-1])

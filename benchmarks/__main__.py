@@ -1,0 +1,39 @@
+"""python -m benchmarks [PART...]: measure, rewrite those parts' tables in docs/performance.md, and fail on a miss."""
+
+import os
+import re
+import sys
+from argparse import ArgumentParser
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import Bench
+
+PARTS = "ngram", "rnn", "neural", "scale"
+_HEAD = "| Measure | lrlm | Compared with | Result | Target | |\n|---|---|---|---|---|---|\n"
+
+
+def main() -> int:
+    parser = ArgumentParser("python -m benchmarks")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--docs", type=Path, default=Path(__file__).parents[1] / "docs")
+    arguments = parser.parse_args()
+    splits = Path(os.environ.get("LRLM_DATA", ""), "splits").resolve()
+    if not splits.is_dir() or set(arguments.parts) - set(PARTS):
+        parser.error(f"name parts from {', '.join(PARTS)}, and set LRLM_DATA to the folder that holds splits/")
+    missed = False
+    for part in arguments.parts or PARTS:
+        table = _HEAD
+        with TemporaryDirectory() as scratch:
+            for row in import_module(f"benchmarks.{part}").run(Bench(splits, Path(scratch), arguments.docs)):
+                print(row.markdown(), flush=True)
+                table += row.markdown() + "\n"
+                missed |= row.met is False
+        page = arguments.docs / "performance.md"
+        before, _, after = re.split(rf"(?s)(?<=<!-- {part} -->\n)(.*)(?=<!-- end {part} -->)", page.read_text())
+        page.write_text(before + table + after)
+    return int(missed)
+
+
+sys.exit(main())

@@ -1,0 +1,40 @@
+"""Running a command, or a study's job, as the whole of a process."""
+
+import atexit
+import gc
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from lrlm_core import memory
+from lrlm_core.errors import LrlmError
+
+
+def guarded(action: Callable[[], int | None]) -> int:
+    """Run an action and give its exit status. A fault that the user can mend is one line, not a traceback."""
+    try:
+        status = action() or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # The reader has all that it wants, as with `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except (LrlmError, OSError) as error:
+        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+    except MemoryError:
+        message = "out of memory; allow the job more, or use less text or a smaller model"
+    print(f"lrlm: error: {message}", file=sys.stderr)
+    return 1
+
+
+def as_process(action: Callable[[Sequence[str]], int | None]) -> NoReturn:
+    """Run an action as the whole of this process, with the least time spent on starting and stopping."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The kernels bring their own threads.
+    gc.set_threshold(200_000)
+    memory.reuse_freed_blocks()
+    status = guarded(lambda: action(sys.argv[1:]))
+    atexit.register(gc.freeze)  # The last collections would visit every object that NumPy made.
+    sys.exit(status)
