@@ -35,7 +35,9 @@ class Bench:
     docs: Path
 
     def split(self, corpus: str) -> tuple[str, str, str]:
-        train, valid, test = (shlex.quote(str(self.data / f"{corpus}.{part}.txt")) for part in ("train", "valid", "test"))
+        train, valid, test = (
+            shlex.quote(str(self.data / f"{corpus}.{part}.txt")) for part in ("train", "valid", "test")
+        )
         return train, valid, test
 
     def run(self, command: str, cores: int = 2) -> Cost:

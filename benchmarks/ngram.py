@@ -20,13 +20,19 @@ for _ in range(5):
     times.append(time.perf_counter() - start)
 print("seconds", min(times), "total", -sum(scores))
 """
-_OURS = {"module": "lrlm_core", "load": "lrlm_core.load('ours.lm')", "score": "lrlm_core.score(model, lines).sentence_log_probs"}
+_OURS = {
+    "module": "lrlm_core",
+    "load": "lrlm_core.load('ours.lm')",
+    "score": "lrlm_core.score(model, lines).sentence_log_probs",
+}
 _THEIRS = {"module": "kenlm", "load": "kenlm.Model('theirs.bin')", "score": "list(map(model.score, lines))"}
 
 
 def write_artificial(bench: Bench, words: int, held_out: int) -> tuple[str, str]:
     """Training and test text of the agglutinating language, prepared."""
-    lines = Language("agglutinating", words + held_out, 1).text().lower().translate(dict.fromkeys(b",.?")).splitlines(True)
+    lines = (
+        Language("agglutinating", words + held_out, 1).text().lower().translate(dict.fromkeys(b",.?")).splitlines(True)
+    )
     cut = len(lines) * words // (words + held_out)
     names = f"{words}.train", f"{words}.test"
     for name, part in zip(names, (lines[:cut], lines[cut:]), strict=True):
@@ -46,7 +52,9 @@ def _against_kenlm(bench: Bench, size: str, train: str, test: str, repeats: int)
     bare = bench.run(f"{LRLM} --version").peak_bytes
     each = (ours.peak_bytes - bare) / sum(map(int, tokens.lines[0][1].split()))
     peaks = map(megabytes, (ours.peak_bytes, theirs.peak_bytes))
-    yield Row(f"Peak memory in training: {size}", next(peaks), next(peaks), f"{each:.0f} bytes a token", "150", each < 150)
+    yield Row(
+        f"Peak memory in training: {size}", next(peaks), next(peaks), f"{each:.0f} bytes a token", "150", each < 150
+    )
     ours, theirs = bench.median(
         f"{LRLM} train ngram {train} -o out.lm && {LRLM} eval out.lm {test}",
         f"{lmplz} out.arpa && query -v summary out.arpa < {test}",
@@ -54,10 +62,14 @@ def _against_kenlm(bench: Bench, size: str, train: str, test: str, repeats: int)
     )
     figures = ours.number(r"^perplexity\s+([\d.]+)"), theirs.number(r"excluding OOVs:\s+([\d.]+)")
     notes = f", perplexity {figures[0]:.2f}", f", perplexity {figures[1]:.2f}"
-    row = faster(f"Text to test perplexity, against `lmplz` and `query`: {size}", ours.seconds, theirs.seconds, 5, notes)
+    row = faster(
+        f"Text to test perplexity, against `lmplz` and `query`: {size}", ours.seconds, theirs.seconds, 5, notes
+    )
     yield row._replace(met=row.met and _agree(*figures))
     bench.run(f"{lmplz} theirs.arpa")
-    ours, theirs = bench.median(f"{LRLM} convert theirs.arpa -o out.lm", "build_binary theirs.arpa out.bin", repeats=repeats)
+    ours, theirs = bench.median(
+        f"{LRLM} convert theirs.arpa -o out.lm", "build_binary theirs.arpa out.bin", repeats=repeats
+    )
     yield faster(f"Reading `lmplz`'s ARPA, against `build_binary`: {size}", ours.seconds, theirs.seconds, 2)
     if find_spec("kenlm"):
         bench.run(f"{LRLM} convert theirs.arpa -o ours.lm && build_binary theirs.arpa theirs.bin")
@@ -66,7 +78,9 @@ def _against_kenlm(bench: Bench, size: str, train: str, test: str, repeats: int)
         for kind, text in (("test", test), ("training", train)):
             runs = [bench.run(f"{PYTHON} {script} {text}") for script in ("ours.py", "theirs.py")]
             seconds, totals = ([run.number(rf"{label} ([\d.]+)") for run in runs] for label in ("seconds", "total"))
-            row = faster(f"Scoring a million {kind} tokens, against the `kenlm` module: {size}", seconds[0], seconds[1], 2)
+            row = faster(
+                f"Scoring a million {kind} tokens, against the `kenlm` module: {size}", seconds[0], seconds[1], 2
+            )
             yield row._replace(met=row.met and _agree(*totals))
 
 
@@ -80,5 +94,7 @@ def run(bench: Bench) -> Iterator[Row]:
             yield Row(f"Text to ARPA: {size}", f"{ours.seconds:.3g} s", "KenLM is not on PATH", "")
     if shutil.which("ngram-count"):
         options = "-order 5 -kndiscount -interpolate -gt3min 1 -gt4min 1 -gt5min 1"
-        ours, theirs = bench.median(f"{LRLM} train ngram {train} -o out.arpa", f"ngram-count {options} -text {train} -lm out.arpa")
+        ours, theirs = bench.median(
+            f"{LRLM} train ngram {train} -o out.arpa", f"ngram-count {options} -text {train} -lm out.arpa"
+        )
         yield faster("Text to ARPA, against SRILM's `ngram-count`: `ptb`", ours.seconds, theirs.seconds, None)

@@ -29,7 +29,9 @@ def _train(bench: Bench, corpus: str, hidden: int, options: str = "", cores: int
     return cost, bench.evaluate("last.lm", bench.split(corpus)[2])["perplexity"]
 
 
-def _reach(bench: Bench, corpus: str, hidden: int, good: Callable[[Cost, float], bool]) -> tuple[float, str, list[Cost]]:
+def _reach(
+    bench: Bench, corpus: str, hidden: int, good: Callable[[Cost, float], bool]
+) -> tuple[float, str, list[Cost]]:
     """The time of the shortest run on a ladder of epochs that is good enough, a note on it, and all the runs."""
     runs = []
     for epochs in _LADDER:
@@ -49,7 +51,9 @@ def _against_rnnlm(bench: Bench, corpus: str, hidden: int, curves: Curves) -> It
     curves[case, "RNNLM"] = [(at, 2**bits) for at, bits in peer.timed(r"VALID entropy: ([\d.]+)")]
     note = f", perplexity {theirs:.1f}"
     seconds, epochs, runs = _reach(bench, corpus, hidden, lambda _, perplexity: perplexity <= theirs)
-    yield faster(f"Time to RNNLM's test perplexity: {case}", seconds, peer.seconds, CASES[corpus, hidden], (epochs, note))
+    yield faster(
+        f"Time to RNNLM's test perplexity: {case}", seconds, peer.seconds, CASES[corpus, hidden], (epochs, note)
+    )
     cost, ours = _train(bench, corpus, hidden)
     curves[case, "lrlm"] = [(run.seconds, run.number(_VALID)) for run in [*runs, cost]]
     row = faster(f"Default settings: {case}", cost.seconds, peer.seconds, 10, (f", perplexity {ours:.1f}", note))
@@ -61,7 +65,9 @@ def _against_rnnlm(bench: Bench, corpus: str, hidden: int, curves: Curves) -> It
     else:
         yield row._replace(target="10×, 5% lower", met=bool(row.met and ours <= 0.95 * theirs))
     share = cost.peak_bytes / peer.peak_bytes
-    yield Row(f"Peak memory: {case}", *map(megabytes, (cost.peak_bytes, peer.peak_bytes)), f"{share:.0%}", "below", share < 1)
+    yield Row(
+        f"Peak memory: {case}", *map(megabytes, (cost.peak_bytes, peer.peak_bytes)), f"{share:.0%}", "below", share < 1
+    )
     if hidden == 100:
         cost, ours = _train(bench, corpus, hidden, "--recipe rnnlm")
         row = faster(f"`--recipe rnnlm`: {case}", cost.seconds, peer.seconds, 2, (f", perplexity {ours:.1f}", note))
@@ -107,7 +113,12 @@ def _arithmetic(bench: Bench) -> Iterator[Row]:
         word_rows = np.repeat(np.where(sizes > 1, sizes, 0), sizes)[model.weights.ranks[ids]].sum()
         rate = 6 * hidden * (len(ids) * (hidden + len(sizes)) + word_rows) / ((long - short) / 3)
         speeds = (f"{value / 1e9:.0f} GFLOP/s" for value in (rate, peak))
-        yield Row(f"Share of the core's peak arithmetic: `tso`, {hidden} units", next(speeds), next(speeds), f"{rate / peak:.0%}")
+        yield Row(
+            f"Share of the core's peak arithmetic: `tso`, {hidden} units",
+            next(speeds),
+            next(speeds),
+            f"{rate / peak:.0%}",
+        )
 
 
 def _plot(bench: Bench, curves: Curves) -> None:

@@ -24,7 +24,9 @@ def _settings(parser: Any, kind: Any) -> None:
 
 def _text_options(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="of the text files (default: utf-8)")
-    parser.add_argument("--as-is", action="store_true", help="accept text that seems not to be prepared like the model's")
+    parser.add_argument(
+        "--as-is", action="store_true", help="accept text that seems not to be prepared like the model's"
+    )
 
 
 def _prepare(parser: ArgumentParser, _: Sequence[str]) -> None:

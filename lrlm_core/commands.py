@@ -76,7 +76,9 @@ def run_eval(model: str, text: str, as_json: bool = False, **options: Any) -> No
     if as_json:  # JSON has no infinity.
         _print([json.dumps({name: None if figure == math.inf else figure for name, figure in summary.items()})])
     else:
-        _print(f"{name}\t{round(figure, 4) if isinstance(figure, float) else figure}" for name, figure in summary.items())
+        _print(
+            f"{name}\t{round(figure, 4) if isinstance(figure, float) else figure}" for name, figure in summary.items()
+        )
 
 
 def run_score(model: str, text: str = "-", tokens: bool = False, encoding: str = "utf-8", as_is: bool = False) -> None:
@@ -88,7 +90,9 @@ def run_score(model: str, text: str = "-", tokens: bool = False, encoding: str =
         unknown = scores.having(UNKNOWN)
         if tokens:
             pieces = vocabulary.subwords is not None
-            names, ids = (vocabulary.words, vocabulary.encode(sentences).ids) if pieces else (sentences.words, sentences.ids)
+            names, ids = (
+                (vocabulary.words, vocabulary.encode(sentences).ids) if pieces else (sentences.words, sentences.ids)
+            )
             endings = ["\t0", "\t1", "\t0\n"]
             kinds = unknown + 2 * (ids == names.index("</s>"))
             rows = zip(ids.tolist(), scores.log_probs.tolist(), kinds.tolist(), strict=True)

@@ -18,6 +18,12 @@ def digest(files: Iterable[Path]) -> str:
     return total.hexdigest()[:16]
 
 
+def package_digest() -> str:
+    """Of all the package's source, the same in a checkout and in a wheel."""
+    files = (file for file in PACKAGE.rglob("*") if file.suffix in (".py", ".pyx", ".pxd"))
+    return digest(sorted(file for file in files if "bundle" not in file.relative_to(PACKAGE).parts))
+
+
 def kernel_digest(source: Path) -> str:
     """The digest that the build compiles into a kernel: its .pyx and the .pxd files that it cimports."""
     text = source.read_text(encoding="utf-8")

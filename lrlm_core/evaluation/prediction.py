@@ -47,7 +47,9 @@ class Predictor:
 
     def _extend(self, paths: Sequence[Path]) -> None:
         if new := [path for path in paths if path not in self._after]:
-            states, log_probs = self._model.step([self._after[path[:-1]][0] for path in new], [path[-1] for path in new])
+            states, log_probs = self._model.step(
+                [self._after[path[:-1]][0] for path in new], [path[-1] for path in new]
+            )
             self._after.update(zip(new, zip(states, log_probs, strict=True), strict=True))
 
     def suggest(self, prefix: str, count: int) -> list[Suggestion]:
@@ -63,7 +65,9 @@ class Predictor:
         """The pieces that agree with the rest of the prefix or, once that is spelt, that stay within the word."""
         if untyped not in self._allowed:
             agree = (
-                bool(piece) and (piece.startswith(untyped) or untyped.startswith(piece)) if untyped else piece[:1] > b" "
+                bool(piece) and (piece.startswith(untyped) or untyped.startswith(piece))
+                if untyped
+                else piece[:1] > b" "
                 for piece in spellings
             )
             self._allowed[untyped] = np.fromiter(agree, bool)

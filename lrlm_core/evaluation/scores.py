@@ -15,6 +15,7 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model
 from lrlm_core.storage import Header, StrPath
 from lrlm_core.text.tokens import EOS, Tokens
+from lrlm_core.text.vocabulary import Encoded, Vocabulary
 
 SCORED, UNKNOWN, END, PUNCTUATION = 1, 2, 4, 8
 
@@ -31,11 +32,18 @@ class Scores:
 
     @classmethod
     def of(cls, model: Model, tokens: Tokens) -> "Scores":
-        ids, unknown, scored = model.vocabulary.encode(tokens)
+        encoded = model.vocabulary.encode(tokens)
+        return cls.given(model.log_probs(encoded.ids), model.vocabulary, tokens, encoded)
+
+    @classmethod
+    def given(
+        cls, log_probs: Floats, vocabulary: Vocabulary, tokens: Tokens, encoded: Encoded | None = None
+    ) -> "Scores":
+        """Label log-probabilities of a text's tokens in some vocabulary."""
+        ids, unknown, scored = encoded or vocabulary.encode(tokens)
         flags = scored.view(np.uint8) + unknown.view(np.uint8) * UNKNOWN + (ids == EOS).view(np.uint8) * END
-        characters = tokens.characters() if model.vocabulary.subwords else None
-        digest = xxhash.xxh3_64_hexdigest(ids.data)
-        return cls(model.log_probs(ids), flags, model.vocabulary.signature, digest, characters)
+        characters = tokens.characters() if vocabulary.subwords else None
+        return cls(log_probs, flags, vocabulary.signature, xxhash.xxh3_64_hexdigest(ids.data), characters)
 
     def having(self, flag: int) -> Mask:
         return (self.flags & flag).astype(bool)

@@ -13,7 +13,9 @@ from lrlm_core.text.union import Member
 def merge(tries: Sequence[Trie], members: Sequence[Member], weights: Sequence[float]) -> Trie:
     """Every n-gram that any model lists gets the mixture's exact probability; the others back off."""
     size = len(members[0].own_ids)
-    listed = [[member.union_ids[grams] for grams in trie.spell_out(t)] for t, member in zip(tries, members, strict=True)]
+    listed = [
+        [member.union_ids[grams] for grams in trie.spell_out(t)] for t, member in zip(tries, members, strict=True)
+    ]
     merged: Trie = []
     for index in range(max(map(len, tries))):
         every_word = [np.arange(size, dtype=np.int32)[:, None]]

@@ -78,7 +78,9 @@ class NgramModel(Model):
 
     def arrays(self) -> Arrays:
         numbered = enumerate(self.levels, 1)
-        return {f"{order}/{part.name}": getattr(level, part.name) for order, level in numbered for part in fields(Level)}
+        return {
+            f"{order}/{part.name}": getattr(level, part.name) for order, level in numbered for part in fields(Level)
+        }
 
     @classmethod
     def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:

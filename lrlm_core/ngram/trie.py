@@ -74,7 +74,9 @@ def score(trie: Trie, ids: Ids) -> Floats:
         nodes = tokens.copy()
         for lower, level in pairwise(trie):
             after_end = BOS if lower is trie[0] else -1
-            _search.raise_order(level.starts, level.words, level.log_probs, lower.backoffs, tokens, nodes, after_end, out)
+            _search.raise_order(
+                level.starts, level.words, level.log_probs, lower.backoffs, tokens, nodes, after_end, out
+            )
 
     cuts = [0]
     if len(ids) > _SCORING_SPAN:

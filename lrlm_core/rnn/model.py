@@ -30,8 +30,12 @@ _LOG10_E = np.float32(math.log10(math.e))
 class RnnSettings(Settings):
     hidden: int = option(100, int, "units in the hidden layer", low=1, high=limits.HIDDEN_UNITS)
     recipe: str = option("tuned", str, "how to train; rnnlm is the thesis' way", choices=tuple(RECIPES))
-    epochs: float | None = option(None, float, "train this long (default: until validation is flat)", low=1e-3, high=1e4)
-    classes: int | None = option(None, int, "frequency classes (default: 100; more beyond 100,000 words)", low=1, high=1e4)
+    epochs: float | None = option(
+        None, float, "train this long (default: until validation is flat)", low=1e-3, high=1e4
+    )
+    classes: int | None = option(
+        None, int, "frequency classes (default: 100; more beyond 100,000 words)", low=1, high=1e4
+    )
     depth: int | None = option(None, int, "steps of back-propagation (default: 8; 5 in rnnlm)", low=1, high=256)
     learning_rate: float = option(BASE_RATE, float, "scales every step size", low=1e-9)
     threads: int = option(1, int, "the result repeats exactly for a given number", low=1, high=64)
@@ -75,7 +79,9 @@ class RnnModel(Model):
         weights, starts = self.weights, self.weights.class_starts
         embeddings, recurrent, output, biases = weights.learned.values()
         start = np.full(weights.hidden, weights.start, np.float32)
-        inputs = embeddings[list(tokens)] + np.stack([start if state is None else state for state in states]) @ recurrent
+        inputs = (
+            embeddings[list(tokens)] + np.stack([start if state is None else state for state in states]) @ recurrent
+        )
         hidden = np.tanh(inputs / 2) / 2 + np.float32(0.5 - weights.centre)
         logits = hidden @ output.T + biases
         blocks, sizes = starts, np.diff(starts, append=len(output))  # Each class's words, then the classes.

@@ -104,11 +104,15 @@ class Language:
         by_class = self._transitions[before, last] * (1 - ending)[:, None]
         partners = self._partner(np.roll(words, 1)[:, None], np.arange(_CLASSES))
         rows, (ranks, classes) = np.arange(len(words)), np.divmod(words, _CLASSES)
-        within = (1 - _PARTNER_SHARE) * self._within[classes, ranks] + _PARTNER_SHARE * (partners[rows, classes] == words)
+        within = (1 - _PARTNER_SHARE) * self._within[classes, ranks] + _PARTNER_SHARE * (
+            partners[rows, classes] == words
+        )
         probabilities = np.where(words < 0, ending, by_class[rows, classes] * within)
         if vocabulary is not None:
             known = np.zeros(self._within.size)
             known[[self._numbers[word] for word in vocabulary if word in self._numbers]] = 1
             mass = (self._within * known.reshape(-1, _CLASSES).T).sum(axis=1)
-            probabilities /= ending + (by_class * ((1 - _PARTNER_SHARE) * mass + _PARTNER_SHARE * known[partners])).sum(1)
+            probabilities /= ending + (by_class * ((1 - _PARTNER_SHARE) * mass + _PARTNER_SHARE * known[partners])).sum(
+                1
+            )
         return np.log10(probabilities).astype(np.float32)

@@ -16,7 +16,7 @@ from lrlm_core.text.tokens import Tokens
 
 _LICENCE_LINE = re.compile(r"\s*(Licen[cs]e:|URL:|Attribute work to|_{5,}\s*$|$)")
 _FILE_TAG = re.compile(r"<fn>.*?(?:</fn>|$)")
-_EXAMPLES = 3
+_EXAMPLES, _EXAMPLE_LENGTH = 3, 120
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Finding:
     def add(self, line: str) -> None:
         self.count += 1
         if len(self.examples) < _EXAMPLES:
-            self.examples.append(line.strip())
+            self.examples.append(line.strip()[:_EXAMPLE_LENGTH])
 
 
 @dataclass

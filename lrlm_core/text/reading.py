@@ -87,8 +87,9 @@ def open_gzip(path: StrPath) -> Iterator[Any]:
         raise LrlmError(f"{path} is not a whole gzip file: {error}") from None
 
 
-def read_file(path: StrPath, encoding: str = "utf-8") -> Document:
-    name = os.fspath(path)
+def read_file(path: StrPath, encoding: str = "utf-8", name: str | None = None) -> Document:
+    """`name` is what the file is called in messages, and tells whether it is gzip; by default it is the path."""
+    name = name or os.fspath(path)
     if name == "-":
         return decode(read_limited(sys.stdin.buffer, "standard input"), "standard input", encoding)
     if name.lower().endswith(".gz"):

@@ -54,7 +54,9 @@ def discounted(level: CountLevel, counts: Ids, discounts: Sequence[float], extra
     """shares = (c - D(c)) / (total + extra), where `discounts` lists D(1), D(2), ... and the last serves the rest."""
     extras = np.broadcast_to(np.asarray(extra, np.float64), len(level.starts) - 1)
     table, shares, left = np.array([0.0, *discounts]), np.empty(len(counts)), np.empty(len(extras))
-    level.for_contexts(lambda starts, span: _estimation.discount(starts, counts, table, extras[span], shares, left[span]))
+    level.for_contexts(
+        lambda starts, span: _estimation.discount(starts, counts, table, extras[span], shares, left[span])
+    )
     return Estimate(counts, shares, left)
 
 
@@ -63,12 +65,17 @@ def totals(level: CountLevel) -> Floats:
     return _estimation.context_sums(level.starts, level.counts)
 
 
+def opening_with(evidence: Evidence, index: int, at_start: Estimate, elsewhere: Estimate) -> Estimate:
+    """`elsewhere`, changed in place to be `at_start` in contexts that begin a sentence."""
+    if index:
+        grams, contexts = evidence.levels[index].initial, evidence.levels[index - 1].initial
+        elsewhere.shares[grams], elsewhere.left[contexts] = at_start.shares[grams], at_start.left[contexts]
+    return elsewhere
+
+
 def only_longest(evidence: Evidence, index: int, estimate: Estimate) -> Estimate:
     """Pass an order over, except where it is the longest there is: at the top, and at the start of a sentence."""
     if index == len(evidence.levels) - 1:
         return estimate
-    shares, left = np.zeros_like(estimate.shares), np.ones_like(estimate.left)
-    if index:
-        grams, contexts = evidence.levels[index].initial, evidence.levels[index - 1].initial
-        shares[grams], left[contexts] = estimate.shares[grams], estimate.left[contexts]
-    return estimate._replace(shares=shares, left=left)
+    passed_over = estimate._replace(shares=np.zeros_like(estimate.shares), left=np.ones_like(estimate.left))
+    return opening_with(evidence, index, estimate, passed_over)

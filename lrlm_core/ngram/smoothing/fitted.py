@@ -1,7 +1,7 @@
 """Kneser-Ney smoothing with its discounts fitted on validation text.
 
 Each order has a discount for each small count, and a strength: a number added to every context's total, as in the
-Pitman-Yor model (Teh 2006). The validation likelihood is concave in each order's discounts.
+Pitman-Yor model (Teh 2006). N-grams that begin a sentence keep their raw counts, so they have a set of their own.
 """
 
 from collections.abc import Iterator
@@ -12,10 +12,10 @@ import numpy as np
 from lrlm_core import parallel
 from lrlm_core.arrays import Floats, Ids, ranges
 from lrlm_core.ngram.counts import CountLevel, continuation_counts
-from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted
+from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted, opening_with
 from lrlm_core.ngram.smoothing.kneser_ney import FALLBACK, estimate_discounts
 
-DISCOUNTS = 12
+DISCOUNTS = 8
 _LEAST_DISCOUNT = 0.05  # Validation leaves unknown words out, so nothing else would save them any probability.
 _PULL = 2.0  # Towards the usual discounts, in nats, which matters only where validation has little to say.
 
@@ -68,12 +68,20 @@ def fitted_kneser_ney(evidence: Evidence) -> Iterator[Estimate]:
 
     levels = evidence.levels
     counts = [continuation_counts(levels, index) for index in range(len(levels))]
-    orders = [_gather(levels[k], counts[k], *path) for k, path in enumerate(evidence.validation_paths())]
-    starts = (estimate_discounts(order_counts, modified=True) or FALLBACK for order_counts in counts)
-    usual = np.array([[*start, *[start[-1]] * (DISCOUNTS - len(start)), 0] for start in starts])
-    bounds = [*((_LEAST_DISCOUNT, count) for count in range(1, DISCOUNTS + 1)), (0, None)] * len(levels)
+    orders, usual_rows = [], []
+    for index, (contexts, nodes) in enumerate(evidence.validation_paths()):
+        initial = levels[index - 1].initial if index else slice(0, 0)
+        opening = (contexts >= initial.start) & (contexts < initial.stop)
+        orders += (
+            _gather(levels[index], counts[index], np.where(part, contexts, -1), nodes) for part in (~opening, opening)
+        )
+        start = estimate_discounts(counts[index], modified=True) or FALLBACK
+        usual_rows += [[*start, *[start[-1]] * (DISCOUNTS - len(start)), 0]] * 2
+    usual = np.array(usual_rows)
+    bounds = [*((_LEAST_DISCOUNT, count) for count in range(1, DISCOUNTS + 1)), (0, None)] * len(orders)
     uniform = np.full(len(orders[0].tokens), 1 / evidence.outcomes)
     with parallel.one_blas_thread():
         best = minimize(_loss, usual.ravel(), (usual, orders, uniform), "L-BFGS-B", True, bounds=bounds, tol=1e-7).x
-    for level, order_counts, row in zip(levels, counts, best.reshape(usual.shape), strict=True):
-        yield discounted(level, order_counts, row[:-1], row[-1])
+    for index, rows in enumerate(best.reshape(len(levels), 2, -1)):
+        elsewhere, at_start = (discounted(levels[index], counts[index], row[:-1], row[-1]) for row in rows)
+        yield opening_with(evidence, index, at_start, elsewhere)

@@ -17,7 +17,7 @@ def absolute(evidence: Evidence, discount: float = 0.75) -> Iterator[Estimate]:
 def estimate_discounts(counts: Ids, modified: bool) -> list[float] | None:
     """One discount, or D1, D2 and D3+, from the counts of counts; None if there are too few to give sound ones."""
     n = counts_of_counts(counts, 4)
-    if not all(n[1:4] if modified else n[1:3]):
+    if not all(n[1:5] if modified else n[1:3]):
         return None
     y = n[1] / (n[1] + 2 * n[2])
     discounts = [r - (r + 1) * y * n[r + 1] / n[r] for r in (1, 2, 3)] if modified else [y]

@@ -1,0 +1,23 @@
+"""Where a network runs, and in what precision it trains."""
+
+import torch
+
+from lrlm_core.errors import LrlmError
+
+
+def choose(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        return torch.device(next(kind for kind, there in present.items() if there))
+    if not present[name]:
+        raise LrlmError(f"PyTorch finds no {name} device here; use --device cpu")
+    return torch.device(name)
+
+
+def training_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware multiplies in it. Weights and scores are float32 everywhere."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32

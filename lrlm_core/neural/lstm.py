@@ -1,0 +1,48 @@
+"""An LSTM with the regularisation of Merity et al. (2017): weight dropout, variational dropout and tied embeddings."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+
+from lrlm_core.neural.network import Network, variational_dropout, width_for
+
+
+def _drop_weights(weights: Tensor, rate: float) -> Tensor:
+    """Dropout from one random byte for each weight; drawing a whole number for each takes a tenth of a step."""
+    draws = torch.empty(weights.numel() // 8 + 1, dtype=torch.int64, device=weights.device).random_(-(2**63), None)
+    dropped = round(rate * 256)
+    return weights * (draws.view(torch.uint8)[: weights.numel()].view_as(weights) >= dropped) * (256 / (256 - dropped))
+
+
+class Lstm(Network):
+    work = 4e13
+
+    def __init__(self, words: int, hidden: int, layers: int, dropout: float) -> None:
+        width = max(2, hidden // 2)
+        super().__init__(words, width)
+        self.dropout = dropout
+        self.cells = nn.ModuleList(nn.LSTM(hidden if i else width, hidden, batch_first=True) for i in range(layers))
+        self.projection = nn.Linear(hidden, width)
+        self.norm = nn.LayerNorm(hidden)
+
+    @staticmethod
+    def shape_for(tokens: int) -> dict[str, Any]:
+        return {"hidden": width_for(tokens, 480), "layers": 2, "dropout": 0.17}
+
+    def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        values, memories = self.embed(tokens, self.dropout / 7), []
+        for index, cell in enumerate(self.cells):
+            values = variational_dropout(values, self.dropout / 2, self.training)
+            state = None if memory is None else tuple(memory[None, :, index, part].contiguous() for part in (0, 1))
+            thinned = (
+                {"weight_hh_l0": _drop_weights(cell.get_parameter("weight_hh_l0"), self.dropout)}
+                if self.training
+                else {}
+            )
+            values, state = functional_call(cell, thinned, (values, state))
+            memories.append(torch.cat(state).transpose(0, 1))  # (batch, hidden state and cell, units)
+        return self.projection(variational_dropout(self.norm(values), self.dropout, self.training)), torch.stack(
+            memories, dim=1
+        )

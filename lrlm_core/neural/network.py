@@ -1,0 +1,48 @@
+"""What the three networks share: embeddings that are tied to the output layer, and a memory of the sentence so far."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+SEGMENT = 256  # A longer sentence is trained on in pieces of this length, and scored piece by piece with memory.
+
+
+def variational_dropout(values: Tensor, rate: float, training: bool) -> Tensor:
+    """Drop the same units at every time step of a (batch, time, units) tensor (Gal and Ghahramani 2016)."""
+    if not (training and rate):
+        return values
+    return values * F.dropout(values.new_ones(len(values), 1, values.shape[2]), rate)
+
+
+class Network(nn.Module, ABC):
+    work: ClassVar[float]  # What a default run may spend, in weights times tokens trained on.
+
+    def __init__(self, words: int, width: int) -> None:
+        super().__init__()
+        self.embeddings = nn.Parameter(torch.empty(words, width).normal_(std=width**-0.5))
+        self.biases = nn.Parameter(torch.zeros(words))
+
+    @staticmethod
+    @abstractmethod
+    def shape_for(tokens: int) -> dict[str, Any]:
+        """The default `hidden`, `layers` and `dropout` for a text of this many tokens."""
+
+    @abstractmethod
+    def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """(batch, time) tokens to (batch, time, width) features, and a (batch, ...) memory to go on from."""
+
+    def embed(self, tokens: Tensor, rate: float) -> Tensor:
+        """Unit-scale embeddings. In training, whole tokens are dropped at `rate`."""
+        values = F.embedding(tokens, self.embeddings) * self.embeddings.shape[1] ** 0.5
+        return values * F.dropout(values.new_ones(*tokens.shape, 1), rate) if self.training else values
+
+    def logits(self, features: Tensor) -> Tensor:
+        return F.linear(features, self.embeddings, self.biases)
+
+
+def width_for(tokens: int, at_a_million: int) -> int:
+    """A width that grows with the cube root of the text's size, in steps that vectorise."""
+    return 32 * min(max(round(at_a_million * (tokens / 1e6) ** (1 / 3) / 32), 2), at_a_million // 16)

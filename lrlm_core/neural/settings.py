@@ -1,0 +1,32 @@
+"""The neural families' settings. A default of None is chosen from the size of the corpus."""
+
+from dataclasses import dataclass
+
+from lrlm_core import limits
+from lrlm_core.errors import LrlmError
+from lrlm_core.settings import Settings, option
+
+
+@dataclass(frozen=True)
+class NeuralSettings(Settings):
+    hidden: int | None = option(None, int, "the width of the hidden layers", low=2, high=limits.HIDDEN_UNITS)
+    layers: int | None = option(None, int, "the number of hidden layers", low=1, high=48)
+    dropout: float | None = option(None, float, "the main dropout rate; the others follow it", low=0, high=0.9)
+    epochs: int | None = option(None, int, "the most passes over the text; the rate decays over them", low=1, high=1e4)
+    learning_rate: float = option(0.025, float, "at its peak", low=1e-9)
+    threads: int | None = option(None, int, "on a CPU (default: all cores)", low=1, high=256)
+    device: str = option("auto", str, "auto takes a GPU if there is one", choices=("auto", "cpu", "cuda", "mps"))
+    seed: int = option(1, int, "for the first weights, the order of sentences and dropout", low=0)
+    checkpoint: str | None = option(None, str, "a file in which to save the state of training after each epoch")
+    resume: bool = option(False, bool, "go on from the checkpoint")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.resume and not self.checkpoint:
+            raise LrlmError("--resume needs --checkpoint FILE")
+
+
+@dataclass(frozen=True)
+class FeedForwardSettings(NeuralSettings):
+    activation: str = option("relu", str, "of the hidden layers", choices=("sigmoid", "tanh", "relu"))
+    context: int = option(4, int, "how many earlier tokens the model sees", low=1, high=limits.ORDER)

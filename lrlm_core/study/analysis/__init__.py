@@ -1,0 +1,1 @@
+"""From saved scores to the rows of each table, one corpus at a time."""

@@ -1,0 +1,32 @@
+"""What each final model saves a typist on the start of the evaluation set."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lrlm_core import families
+from lrlm_core.evaluation.keyboard import type_out
+from lrlm_core.study.corpus import SplitCorpus
+from lrlm_core.study.csv_files import Row
+
+
+def keyboard(files: Sequence[Path], models: Sequence[str], words: int, suggestions: int) -> list[Row]:
+    text = SplitCorpus.load(files[0]).evaluation
+    text = text.select(np.arange(min(len(text), np.searchsorted(np.cumsum(text.lengths), words) + 1)))
+    rows = []
+    for name in models:
+        typing = type_out(families.load(files[1] / f"{name}.lm"), text, suggestions)
+        total, saved = typing.keys_unaided.sum(), typing.keys_unaided - typing.keys_aided
+        share = saved.sum() / total
+        rows.append(
+            {
+                "model": name,
+                "words": int(typing.words.sum()),
+                "next_word_accuracy": typing.first_right.sum() / typing.words.sum(),
+                "next_word_offered": typing.offered.sum() / typing.words.sum(),
+                "keystrokes_saved": share,
+                "standard_error": np.linalg.norm(saved - share * typing.keys_unaided) / total,  # Over sentences.
+            }
+        )
+    return rows

@@ -1,0 +1,48 @@
+"""Getting a corpus by its checksum, from a mirror or from its address."""
+
+import hashlib
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lrlm_core import storage
+from lrlm_core.errors import LrlmError
+
+_TIMEOUT_SECONDS = 60
+
+
+def sha256_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _in_mirror(mirror: Path, url: str, sha256: str) -> Path | None:
+    if not mirror.is_dir():
+        raise LrlmError(f"the mirror {mirror} is not a folder")
+    files = sorted(filter(Path.is_file, mirror.rglob("*")), key=lambda file: (not url.endswith(file.name), file))
+    return next((file for file in files if sha256_of(file) == sha256), None)
+
+
+def _download(url: str, sha256: str, folder: str) -> Path:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    downloader = (pooch.FTPDownloader if url.startswith("ftp:") else pooch.HTTPDownloader)(timeout=_TIMEOUT_SECONDS)
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{sha256}", "download", folder, downloader=downloader))
+    except OSError as error:
+        raise LrlmError(
+            f"could not download {url} ({error}). Try again with a network, or download it elsewhere, put it in a "
+            "folder, and add `--config mirror=FOLDER`"
+        ) from None
+    except ValueError as error:
+        raise LrlmError(f"{url} does not have the checksum that the config gives: {error}") from None
+
+
+def fetch(output: Path, url: str, sha256: str, mirror: str | None) -> None:
+    with TemporaryDirectory() as folder:
+        file = (_in_mirror(Path(mirror).expanduser(), url, sha256) if mirror else None) or _download(
+            url, sha256, folder
+        )
+        with file.open("rb") as source, storage.replacing(output) as target:
+            shutil.copyfileobj(source, target)

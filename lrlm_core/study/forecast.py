@@ -1,0 +1,41 @@
+"""Telling the user how long a study will take, and how far it is."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from lrlm_core.study.costs import duration
+
+_EVERY_SECONDS = 30
+
+
+def announce(seconds: Mapping[str, float], cores: int | None) -> str:
+    """`seconds` is the estimated cost of each training job to be run, by its output."""
+    total = sum(seconds.values())
+    spread = f", or {duration(total / cores)} on {cores} cores" if cores and cores > 1 else ""
+    return f"lrlm: {len(seconds):,} training jobs to run, in about {duration(total)} of processor time{spread}"
+
+
+def watch(seconds: Mapping[str, float], tell: Callable[[str], None]) -> None:
+    """Report progress by cost, since jobs differ a thousandfold, and time left by the pace so far."""
+    start, waiting, total = time.time(), dict(seconds), sum(seconds.values())
+    before = {path: _written(path) for path in waiting}
+
+    def loop() -> None:
+        while waiting:
+            time.sleep(_EVERY_SECONDS)
+            for path in [path for path in waiting if _written(path) not in (None, before[path])]:
+                del waiting[path]
+            if 0 < (done := 1 - sum(waiting.values()) / total) < 1:
+                left = duration((time.time() - start) * (1 - done) / done)
+                tell(f"lrlm: {done:.0%} of the training is done; about {left} left")
+
+    threading.Thread(target=loop, daemon=True).start()
+
+
+def _written(path: str) -> int | None:
+    try:
+        return Path(path).stat().st_mtime_ns
+    except FileNotFoundError:
+        return None

@@ -1,0 +1,42 @@
+"""A corpus' final models, ready to use, with their card."""
+
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from lrlm_core import families, storage
+from lrlm_core.evaluation.mixture import Mixture
+from lrlm_core.text.tokens import MARKERS
+
+
+def _markdown(value: Any) -> str:
+    """Text that no Markdown viewer takes for markup."""
+    return "".join(f"\\{c}" if c in "\\`*_[]<>|&$~#!" else c for c in " ".join(str(value).split()))
+
+
+def publish(output: Path, selection: Path, final: Path, runs: Sequence[Path], corpus: Mapping[str, Any]) -> None:
+    """`runs` holds the first run of each selected model, in a folder named after the model."""
+    output.mkdir(parents=True, exist_ok=True)
+    models = {run.parent.name: families.load(run / "model") for run in runs}
+    for run in runs:
+        with (run / "model").open("rb") as source, storage.replacing(output / f"{run.parent.name}.lm") as target:
+            shutil.copyfileobj(source, target)
+    for name, weights in json.loads(selection.read_bytes())["mixtures"].items():
+        Mixture([models[part] for part in weights], list(weights.values())).save(output / f"{name}.lm")
+    if ngram := models.get("ngram"):
+        ngram.save(output / "ngram.arpa")
+        storage.write_text(
+            output / "words.txt", "".join(f"{word}\n" for word in ngram.vocabulary.words[len(MARKERS) :])
+        )
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, finalize=_markdown)
+    card = environment.from_string(Path(__file__).with_suffix(".md.jinja").read_text(encoding="utf-8")).render(
+        corpus=corpus,
+        preparation=next(iter(models.values())).vocabulary.preparation,
+        rows=[row for row in json.loads(final.read_bytes()) if not row["model"].endswith("floor")],
+        has_arpa=bool(ngram),
+    )
+    storage.write_text(output / "README.md", card)

@@ -1,0 +1,1 @@
+"""The report: findings, tables and figures, all computed from a study's tables."""

@@ -1,0 +1,13 @@
+"""An executed notebook as one page that needs no other file, no script and no network."""
+
+from pathlib import Path
+
+from nbconvert import HTMLExporter
+
+from lrlm_core import storage
+
+
+def write(output: Path, notebook: Path, title: str) -> None:
+    exporter = HTMLExporter(raw_template=Path(__file__).with_suffix(".html.jinja").read_text(encoding="utf-8"))
+    page, _ = exporter.from_filename(str(notebook), {"title": title})
+    storage.write_text(output, page)

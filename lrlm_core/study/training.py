@@ -1,0 +1,107 @@
+"""The jobs that train a model of any family and keep its scores."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lrlm_core import families
+from lrlm_core.evaluation.scores import PUNCTUATION, Scores
+from lrlm_core.model import Model, Training
+from lrlm_core.study import trials
+from lrlm_core.study.corpus import SplitCorpus
+from lrlm_core.study.data_size import FullVocabulary
+from lrlm_core.study.trials import Trial
+from lrlm_core.text import splits
+from lrlm_core.text.reading import Document
+from lrlm_core.text.tokens import Tokens
+from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings
+
+
+def _vocabulary(corpus: SplitCorpus, text: Tokens, unit: str, unknown_words: Mapping[str, Any]) -> Training:
+    settings = VocabularySettings(unit, **unknown_words if unit == "word" else {})
+    return Training(*Vocabulary.fit(text, settings, corpus.preparation), show_progress=True)
+
+
+def _fit(family: str, training: Training, settings: Mapping[str, Any]) -> tuple[Model, dict[str, Any]]:
+    kind, start = families.family(family), time.process_time()
+    model = kind.fit(training, kind.settings.from_mapping(dict(settings)))
+    for note in model.info.get("notes", ()):
+        print(f"note: {note}")
+    return model, {"family": family, "schedule": model.info.get("schedule"), "seconds": time.process_time() - start}
+
+
+def _with_punctuation(scores: Scores, text: Tokens) -> Scores:
+    from lrlm_core.text.words import is_word
+
+    marks = ~np.fromiter(map(is_word, text.words), bool)
+    return replace(scores, flags=scores.flags + marks[text.ids].view(np.uint8) * PUNCTUATION)
+
+
+def cross_validate(
+    corpus: SplitCorpus,
+    family: str,
+    grid: Sequence[Mapping[str, Any]],
+    unit: str,
+    unknown_words: Mapping[str, Any],
+    round: int,
+    fraction: float,
+    start_from: Model | None = None,
+) -> list[Trial]:
+    """Train each setting of a grid on one round's training part, or a fraction of it; score its other two parts."""
+    whole, valid, test = corpus.round(round)
+    text = whole.select(splits.leading(np.arange(len(whole)), fraction))
+    if start_from:
+        training = Training(start_from.vocabulary, start_from.vocabulary.encode(text).ids, start_from=start_from)
+    else:
+        training = _vocabulary(corpus, text, unit, unknown_words)
+    training = replace(training, valid=training.vocabulary.encode(valid))
+    variant = corpus.preparation.punctuation
+    facts = {"unit": unit, "variant": variant, "round": round, "fraction": fraction, "words": int(text.lengths.sum())}
+    full = None
+    if unit == "word" and fraction < 1:
+        full = FullVocabulary(_vocabulary(corpus, whole, unit, unknown_words).vocabulary, training.vocabulary, valid)
+        facts["missing_share"] = full.missing_share(test)
+    if start_from:
+        facts["pretrained"] = True
+
+    def score(model: Model, part: Tokens) -> Scores:
+        scores = full.extend(Scores.of(model, part), part) if full else Scores.of(model, part)
+        return _with_punctuation(scores, part) if variant == "keep" and unit == "word" else scores
+
+    results = []
+    for settings in grid:
+        model, made = _fit(family, training, settings)
+        results.append(Trial(facts | made, dict(settings), score(model, test), score(model, valid)))
+    return results
+
+
+def retrain(output: Path, corpus_file: Path, selection: Path, model: str, run: int, unknown_words: Any) -> None:
+    """Train a chosen model on the whole development set, and score the evaluation set (thesis 3.9).
+
+    `output` is a folder for the scores and, from the first run, the model. Each later run takes the next seed.
+    """
+    corpus, chosen = SplitCorpus.load(corpus_file), json.loads(selection.read_bytes())["models"][model]
+    settings = chosen["settings"] | ({"seed": chosen["settings"]["seed"] + run - 1} if run > 1 else {})
+    training = _vocabulary(corpus, corpus.development, chosen["unit"], unknown_words)
+    trained, made = _fit(chosen["family"], replace(training, schedule=chosen["schedule"]), settings)
+    output.mkdir(parents=True, exist_ok=True)
+    facts = made | {"unit": chosen["unit"], "run": run}
+    trials.save(output / "scores", [Trial(facts, settings, Scores.of(trained, corpus.evaluation))])
+    if run == 1:
+        trained.save(output / "model")
+
+
+def pretrain(output: Path, target: Path, sources: Sequence[Path], family: str, unit: str, settings: Any) -> None:
+    """Train on the first round of several corpora together, less any sentence that the target corpus also has."""
+    taken = set(SplitCorpus.load(target).tokens.lines())
+    corpora = [SplitCorpus.load(source) for source in sources]
+    rounds = [corpus.round(1) for corpus in corpora]
+    texts = ("".join(f"{line}\n" for parts in rounds for line in parts[i].lines() if line not in taken) for i in (0, 1))
+    train, valid = (Tokens.split([Document("the sources", text)]) for text in texts)
+    training = _vocabulary(corpora[0], train, unit, {})
+    _fit(family, replace(training, valid=training.vocabulary.encode(valid)), settings)[0].save(output)

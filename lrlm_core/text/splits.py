@@ -1,0 +1,92 @@
+"""Splitting a corpus into an evaluation set and folds (thesis 3.2)."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrlm_core.arrays import Ints, Mask
+from lrlm_core.errors import LrlmError
+
+EVALUATION = -1  # As a part; the folds are numbered from 0.
+
+
+@dataclass(frozen=True)
+class Split:
+    """The sentences that a study uses, shuffled."""
+
+    sentences: Ints  # Their positions in the corpus.
+    parts: Ints
+    groups: Ints  # What was shuffled, and what the bootstrap resamples: each sentence, or its document.
+
+    @property
+    def development(self) -> Ints:
+        return np.flatnonzero(self.parts != EVALUATION)
+
+    @property
+    def evaluation(self) -> Ints:
+        return np.flatnonzero(self.parts == EVALUATION)
+
+    def round(self, number: int) -> tuple[Ints, Ints, Ints]:
+        """Training, validation and test sentences. Round k, from 1, tests on fold k and validates on the next."""
+        test, valid = self.parts == number - 1, self.parts == number % (self.parts.max() + 1)
+        return np.flatnonzero(~test & ~valid & (self.parts != EVALUATION)), np.flatnonzero(valid), np.flatnonzero(test)
+
+
+def leading(sentences: Ints, fraction: float) -> Ints:
+    """A share of shuffled sentences; a smaller share is always part of a larger one."""
+    return sentences[: max(1, round(fraction * len(sentences)))]
+
+
+def first_copies(keys: Sequence[str], fixed_test: Mask) -> Ints:
+    """For each sentence, the first with the same key. A fixed test set's sentences count as coming first."""
+    first: dict[str, int] = {}
+    for index in np.argsort(~fixed_test, kind="stable").tolist():
+        first.setdefault(keys[index], index)
+    return np.array([first[key] for key in keys])
+
+
+def _deal(sizes: Ints, shares: dict[int, float]) -> Ints:
+    """Give each group in turn to the part that is furthest from its share."""
+    fills = sorted((0.0, part) for part in shares)
+    parts = []
+    for size in sizes.tolist():
+        fill, part = fills[0]
+        parts.append(part)
+        heapq.heapreplace(fills, (fill + size / shares[part], part))
+    return np.array(parts, int)
+
+
+def split(
+    groups: Ints,
+    firsts: Ints,
+    words: Ints,
+    fixed_test: Mask,
+    *,
+    folds: int,
+    evaluation_share: float,
+    keep_repeats: bool,
+    max_words: int | None,
+    seed: int,
+) -> Split:
+    """The arrays have an entry for each sentence. Repeats that are kept go where their first copy goes.
+
+    A fixed test set is the evaluation set, whole; other sentences that repeat it are always dropped.
+    """
+    place = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
+    usable = ~fixed_test[firsts] & (keep_repeats | (firsts == np.arange(len(firsts))))
+    pool = np.flatnonzero(usable)
+    pool = pool[np.argsort(place[firsts[pool]], kind="stable")]
+    if max_words:
+        pool = pool[np.cumsum(words[pool]) <= max_words]
+    shares = dict.fromkeys(range(folds), (1 - evaluation_share) / folds)
+    if not fixed_test.any():
+        shares[EVALUATION] = evaluation_share
+    _, which, sizes = np.unique(place[firsts[pool]], return_inverse=True, return_counts=True)
+    if len(sizes) < len(shares):
+        advice = "documents; set `split_by: sentence` for it" if len(pool) > len(sizes) else "sentences; add text"
+        raise LrlmError(f"{folds} folds and an evaluation set cannot be made of {len(sizes)} distinct {advice}")
+    sentences = np.concatenate((pool, np.flatnonzero(fixed_test)))
+    parts = np.concatenate((_deal(sizes, shares)[which], np.full(fixed_test.sum(), EVALUATION)))
+    return Split(sentences, parts, groups[firsts[sentences]])

@@ -1,0 +1,97 @@
+"""The validated plan, how a job is described and started, and what happens around a run."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from lrlm_core import LrlmError, families, provenance
+from lrlm_core.study import code, forecast, housekeeping
+from lrlm_core.study import config as study_config
+from lrlm_core.study.costs import Costs
+from lrlm_core.study.plan import Plan, modules_for, slug
+from lrlm_core.study.schema import STAGES
+
+BASE = Path(workflow.basedir)
+SCRIPTS = BASE / "workflow" / "scripts"
+CONDA = str(BASE / "envs" / "lrlm.yaml")
+IN_CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+PYTHON = "python" if IN_CONDA else sys.executable
+
+
+def stop(problem):
+    sys.exit(f"lrlm: error: {problem}")
+
+
+try:
+    for file in workflow.overwrite_configfiles:
+        study_config.check_file(file)
+    plan = Plan(study_config.parse(config))
+    study = plan.config
+    costs = {name: Costs(study, corpus.corpus) for name, corpus in plan.corpora.items()}
+    NEURAL = any(run.family not in ("ngram", "rnn") for corpus in plan.corpora.values() for run in corpus.runs.values())
+    if workflow.is_main_process:
+        code.require_built()
+        if NEURAL and not IN_CONDA:
+            import lrlm_core.neural
+        held = housekeeping.lock(plan) if not workflow.dryrun else None
+except (LrlmError, OSError) as problem:
+    stop(problem)
+
+os.environ.update(LRLM_SOURCE=str(BASE), LRLM_EXTRAS="[neural]" * NEURAL)  # For envs/lrlm.post-deploy.sh.
+ROOT = plan.root
+WORK, LOGS = f"{ROOT}/work", f"{ROOT}/logs"
+
+
+wildcard_constraints:
+    corpus=r"[\w-]+",
+    variant="strip|keep",
+    table=r"\w+",
+    setting=r"[^/]+",
+
+
+def job(script, settings, modules=lambda wildcards: ()):
+    """A rule's params: its settings and a digest of its code, so that a change to either redoes the job."""
+
+    def describe(wildcards):
+        loaded = tuple(modules(wildcards))
+        try:
+            digest = code.digest(SCRIPTS / script, loaded)
+            return json.dumps({"settings": settings(wildcards), "modules": loaded, "code": digest})
+        except (LrlmError, OSError) as problem:
+            stop(problem)
+
+    return {"script": script, "job": describe}
+
+
+# -P keeps the scripts' folder off the import path, where notebook.py would hide a library.
+RUN = "{PYTHON:q} -P {SCRIPTS:q}/{params.script} {params.job:q} {output[0]:q} {input:q} > {log:q} 2>&1"
+
+
+def needs(cost):
+    """A rule's resources, from a function of its wildcards that gives a Cost."""
+    return {
+        "mem_mb": lambda wildcards, attempt: cost(wildcards).mem_mb(attempt),
+        "runtime": lambda wildcards, attempt: cost(wildcards).runtime(attempt),
+    }
+
+
+def corpus_of(wildcards):
+    return plan.corpora[wildcards.corpus]
+
+
+def training_seconds(jobs):
+    return {str(job.output[0]): TRAINING[job.name](job.wildcards).seconds for job in jobs if job.name in TRAINING}
+
+
+onstart:
+    jobs = list(workflow.dag.needrun_jobs())
+    housekeeping.sweep(plan, (str(output) for job in jobs for output in job.output))
+    if seconds := training_seconds(jobs):
+        print(forecast.announce(seconds, workflow.resource_settings.cores), file=sys.stderr)
+        forecast.watch(seconds, lambda message: print(message, file=sys.stderr))
+
+
+onsuccess:
+    done = [*filter(os.path.exists, plan.report()), f"{ROOT}/"][0]
+    print(f"lrlm: done; see {done}", file=sys.stderr)

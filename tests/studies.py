@@ -1,0 +1,66 @@
+"""Running small real studies from tests."""
+
+import csv
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from lrlm_core.study.schema import STAGES
+from lrlm_core.text.artificial import Language
+
+ROOT = Path(__file__).parents[1]
+BARE = dict.fromkeys(STAGES, False) | {
+    "name": "t",
+    "split": {"folds": 4, "rounds": 2},
+    "ngram": {"orders": [1, 2]},
+    "rnn": {"hidden": [4]},
+    "interpolation": True,
+    "final": {"seeds": 1, "resamples": 100},
+}
+
+
+def write_corpus(path, seed, words=3000):
+    Path(path).write_text(Language("isolating", words, seed).text())
+
+
+class Study:
+    def __init__(self, folder, config, command=(sys.executable, "-m", "lrlm_core", "study"), env=None):
+        self.folder, self.config, self.command, self.env = Path(folder), dict(config), list(command), env
+
+    @property
+    def results(self):
+        return self.folder / "results" / self.config["name"]
+
+    def arguments(self, *options):
+        (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config))
+        return [*self.command, *map(str, options), "--configfile", "study.yaml"]
+
+    def run(self, *options, fails=False, cores=2, **more):
+        arguments = self.arguments(*options, "--cores", cores)
+        done = subprocess.run(
+            arguments,
+            cwd=self.folder,
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            **more,
+        )
+        assert bool(done.returncode) == fails, done.stdout[-6000:]
+        return done.stdout
+
+    def pending(self):
+        """The first output of each job that a run would do, from the study's folder."""
+        outputs = re.findall(r"^ +output: results/[^/]+/([^,\n]+)", self.run("--dry-run"), re.MULTILINE)
+        return set(outputs)
+
+    def table(self, name):
+        return list(csv.DictReader((self.results / "tables" / f"{name}.csv").read_text().splitlines()))
+
+    def repeatable_tables(self):
+        return {
+            file.name: file.read_text() for file in (self.results / "tables").glob("*.csv") if file.stem != "timings"
+        }

@@ -1,0 +1,109 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import distribution, stepwise_log_probs
+
+import lrlm_core
+from lrlm_core import LrlmError
+
+torch = pytest.importorskip("torch")
+pytestmark = pytest.mark.xdist_group("neural")
+SMALL = {"unit": "bpe:60", "hidden": 32, "layers": 2, "threads": 1}
+
+
+@pytest.fixture(scope="module", params=["ffnn", "lstm", "transformer"])
+def model(request, text):
+    return lrlm_core.train(request.param, text.train[:300], valid=text.valid[:30], epochs=3, **SMALL)
+
+
+def test_it_learns_from_context_and_sums_to_one(model, text):
+    unigram = lrlm_core.train("ngram", text.train[:300], order=1, unit="bpe:60")
+    assert lrlm_core.evaluate(model, text.test).perplexity < 0.6 * lrlm_core.evaluate(unigram, text.test).perplexity
+    assert distribution(model, text.test[0]).sum() == pytest.approx(1, abs=1e-5)
+
+
+def test_no_position_sees_its_future(model):
+    tokens = torch.randint(3, 60, (1, 20), generator=torch.Generator().manual_seed(1)).to(model.network.biases.device)
+    changed = tokens.clone()
+    changed[0, 12] += 1
+    difference = (model.network(tokens)[0] - model.network(changed)[0])[0].abs().amax(dim=1)
+    assert not difference[:12].any() and difference[12] > 0
+
+
+def test_batching_does_not_change_a_score(model, text):
+    """The long line spans several segments."""
+    lines = [text.test[0], " ".join(text.test[:12]), *text.test[1:40], text.test[0]]
+    together = lrlm_core.score(model, lines)
+    alone = np.concatenate([stepwise_log_probs(model, line) for line in lines[:3]])
+    assert len(alone) > 600
+    assert together.log_probs[: len(alone)] == pytest.approx(alone, abs=2e-4)
+    assert together.sentence_log_probs[0] == together.sentence_log_probs[-1]
+
+
+def test_it_is_saved_mixed_and_sampled_like_any_model(model, text, tmp_path):
+    ngram = lrlm_core.train("ngram", text.train[:300], unit="bpe:60")
+    lrlm_core.mix([model, ngram], valid=text.valid).save(tmp_path / "mixture.lm")
+    mixture = lrlm_core.load(tmp_path / "mixture.lm")
+    assert np.array_equal(
+        lrlm_core.score(mixture.models[0], text.test).log_probs, lrlm_core.score(model, text.test).log_probs
+    )
+    assert lrlm_core.evaluate(mixture, text.valid).perplexity <= lrlm_core.evaluate(ngram, text.valid).perplexity
+    assert all(suggestion.word.startswith("um") for suggestion in lrlm_core.predict(mixture, prefix="um"))
+    assert len(list(lrlm_core.sample(mixture, 3))) == 3
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "tanh", "relu"])
+def test_the_feed_forward_activation_is_the_one_asked_for(activation, text):
+    model = lrlm_core.train("ffnn", text.train[:50], epochs=1, activation=activation, hidden=16)
+    assert type(model.network.stack[1]).__name__.lower() == activation
+
+
+def test_a_resumed_run_equals_an_unbroken_one_and_is_never_resumed_unasked(text, tmp_path, monkeypatch):
+    from lrlm_core.neural.training import Trainer
+
+    def train(**options):
+        return lrlm_core.train(
+            "lstm", text.train[:80], valid=text.valid[:10], **SMALL | {"epochs": 3, "device": "cpu"} | options
+        )
+
+    unbroken, checkpoint, epoch, passes = train(), str(tmp_path / "state"), Trainer._epoch, []
+
+    def interrupted(self, progress):
+        passes.append(self.history.epochs)
+        if len(passes) == 3:
+            raise KeyboardInterrupt
+        epoch(self, progress)
+
+    monkeypatch.setattr(Trainer, "_epoch", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(checkpoint=checkpoint)
+    assert torch.equal(train(checkpoint=checkpoint, resume=True).network.embeddings, unbroken.network.embeddings)
+    with pytest.raises(LrlmError, match="other text or settings"):
+        train(checkpoint=checkpoint, resume=True, seed=2)
+    train(checkpoint=checkpoint)
+    assert passes == [0, 1, 2, 2, 0, 1, 2]
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(text):
+    model = lrlm_core.train("ffnn", text.train[:30], valid=text.valid, epochs=200, hidden=64, dropout=0, threads=1)
+    assert model.info["schedule"][1] < 50
+    assert lrlm_core.evaluate(model, text.valid).perplexity == pytest.approx(model.info["valid_perplexity"], rel=1e-4)
+
+
+def test_divergence_fails_the_run(text):
+    with pytest.raises(LrlmError, match="diverged"):
+        lrlm_core.train("lstm", text.train, valid=text.valid, learning_rate=10, **SMALL)
+
+
+def test_without_torch_the_rest_works_and_these_say_how_to_install_it(files):
+    program = "import sys; sys.modules['torch'] = None; from lrlm_core.cli import main; main()"
+    ngram, lstm = (
+        subprocess.run(
+            [sys.executable, "-c", program, "train", family, "train.txt", "-o", "m"], capture_output=True, text=True
+        )
+        for family in ("ngram", "lstm")
+    )
+    assert (ngram.returncode, lstm.returncode) == (0, 1)
+    assert 'pip install ".[neural]"' in lstm.stderr

@@ -1,0 +1,15 @@
+"""Rule analyse."""
+
+import json
+from pkgutil import resolve_name
+
+from lrlm_core.storage import write_text
+from lrlm_core.study.job import Job, run
+
+
+def main(job: Job) -> None:
+    analysis = resolve_name("lrlm_core.study.analysis." + job.settings["analysis"])
+    write_text(job.output, json.dumps(analysis(job.inputs, **job.settings["settings"])))
+
+
+run(main)
