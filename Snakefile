@@ -22,6 +22,7 @@ rule all:
         plan.tables(),
         plan.models(),
         plan.report(),
+        rules.record.output,
 
 
 rule tables:

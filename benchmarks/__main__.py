@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measure import Bench
 
-PARTS = "ngram", "rnn", "neural", "scale"
+PARTS = "ngram", "rnn", "neural", "lstm", "scale"
 _HEAD = "| Measure | lrlm | Compared with | Result | Target | |\n|---|---|---|---|---|---|\n"
 
 

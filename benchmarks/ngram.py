@@ -49,7 +49,7 @@ def _against_kenlm(bench: Bench, size: str, train: str, test: str, repeats: int)
     ours, theirs = bench.median(f"{LRLM} train ngram {train} -o out.arpa", f"{lmplz} out.arpa", repeats=repeats)
     yield faster(f"Text to ARPA, against `lmplz`: {size}", ours.seconds, theirs.seconds, 3)
     tokens = bench.run(f"wc -lw < {train}")
-    bare = bench.run(f"{LRLM} --version").peak_bytes
+    bare = bench.run(f"{PYTHON} -c 'import lrlm_core.ngram.model'").peak_bytes
     each = (ours.peak_bytes - bare) / sum(map(int, tokens.lines[0][1].split()))
     peaks = map(megabytes, (ours.peak_bytes, theirs.peak_bytes))
     yield Row(

@@ -65,9 +65,8 @@ def _against_rnnlm(bench: Bench, corpus: str, hidden: int, curves: Curves) -> It
     else:
         yield row._replace(target="10×, 5% lower", met=bool(row.met and ours <= 0.95 * theirs))
     share = cost.peak_bytes / peer.peak_bytes
-    yield Row(
-        f"Peak memory: {case}", *map(megabytes, (cost.peak_bytes, peer.peak_bytes)), f"{share:.0%}", "below", share < 1
-    )
+    peaks = megabytes(cost.peak_bytes), megabytes(peer.peak_bytes)
+    yield Row(f"Peak memory: {case}", *peaks, f"{share:.0%}", "below", share < 1)
     if hidden == 100:
         cost, ours = _train(bench, corpus, hidden, "--recipe rnnlm")
         row = faster(f"`--recipe rnnlm`: {case}", cost.seconds, peer.seconds, 2, (f", perplexity {ours:.1f}", note))
@@ -129,8 +128,8 @@ def _plot(bench: Bench, curves: Curves) -> None:
     frame = pd.DataFrame(rows, columns=["case", "trainer", "seconds on one core", "validation perplexity"])
     sns.set_theme(style="whitegrid", palette="colorblind")
     grid = sns.relplot(
-        frame, x="seconds on one core", y="validation perplexity", hue="trainer", style="trainer", col="case", col_wrap=3,
-        kind="line", markers=True, dashes=False, height=2.8, aspect=1.2, facet_kws={"sharey": False},
+        frame, x="seconds on one core", y="validation perplexity", hue="trainer", style="trainer", col="case",
+        col_wrap=3, kind="line", markers=True, dashes=False, height=2.8, aspect=1.2, facet_kws={"sharey": False},
     )  # fmt: skip
     grid.set(xscale="log").set_titles("{col_name}").savefig(bench.docs / "perplexity_against_time.png", dpi=110)
 

@@ -161,9 +161,9 @@ def _parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
 
 
 def run(arguments: Sequence[str]) -> int | None:
+    name, options = _parse(arguments)
     from lrlm_core import commands
 
-    name, options = _parse(arguments)
     return getattr(commands, f"run_{name}")(**options)
 
 

@@ -15,7 +15,7 @@ TRAINABLE = {
     "lstm": "lrlm_core.neural.model:LstmModel",
     "transformer": "lrlm_core.neural.model:TransformerModel",
 }
-_STORED = TRAINABLE | {"mixture": "lrlm_core.evaluation.mixture:Mixture"}
+_DERIVED = {"mixture": "lrlm_core.evaluation.mixture:Mixture"}
 
 
 def family(name: str, among: dict[str, str] = TRAINABLE) -> type[Model]:
@@ -28,7 +28,9 @@ def family(name: str, among: dict[str, str] = TRAINABLE) -> type[Model]:
 def unpack(header: Header, arrays: Arrays) -> Model:
     """The inverse of `Model.packed`."""
     vocabulary = Vocabulary.restore(header["vocabulary"], storage.part("vocabulary", arrays))
-    return family(header["family"], _STORED).restore(vocabulary, header["info"], storage.part("model", arrays))
+    return family(header["family"], TRAINABLE | _DERIVED).restore(
+        vocabulary, header["info"], storage.part("model", arrays)
+    )
 
 
 def load(path: StrPath) -> Model:

@@ -1,6 +1,6 @@
 """Files that are written whole or not at all, and the container behind models and saved scores.
 
-The container is described in docs/formats.md: a fixed prefix, a JSON header, and aligned arrays that load by memory map.
+The container, which docs/formats.md describes, is a fixed prefix, a JSON header, and arrays that load by memory map.
 """
 
 import errno

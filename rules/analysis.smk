@@ -10,6 +10,11 @@ def analysis_modules(wildcards):
     return [analysis, *(final_modules(wildcards) if wildcards.table == "keyboard" else ())]
 
 
+def analysis_cost(wildcards):
+    own = costs[wildcards.corpus]
+    return own.publishing if wildcards.table == "keyboard" else own.analysing
+
+
 rule analyse:
     input:
         lambda wildcards: table_of(wildcards).inputs,
@@ -23,8 +28,10 @@ rule analyse:
         ),
     log:
         f"{LOGS}/{{corpus}}/tables/{{table}}.log",
+    group:
+        lambda wildcards: "analysis" if table_of(wildcards).stage not in ("final", "keyboard") else None
     resources:
-        **needs(lambda wildcards: getattr(costs[wildcards.corpus], "publishing" if wildcards.table == "keyboard" else "analysing")),
+        **needs(analysis_cost),
     conda:
         CONDA
     shell:

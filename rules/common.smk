@@ -34,7 +34,6 @@ try:
         code.require_built()
         if NEURAL and not IN_CONDA:
             import lrlm_core.neural
-        held = housekeeping.lock(plan) if not workflow.dryrun else None
 except (LrlmError, OSError) as problem:
     stop(problem)
 
@@ -76,8 +75,16 @@ def needs(cost):
     }
 
 
+def if_short(name, cost):
+    """A rule's group on a cluster, for those of its jobs that would spend longer queueing than running."""
+    return lambda wildcards: name if cost(wildcards).seconds < 60 else None
+
+
 def corpus_of(wildcards):
     return plan.corpora[wildcards.corpus]
+
+
+held = []  # The study's lock, for as long as this process lives.
 
 
 def training_seconds(jobs):
@@ -85,6 +92,10 @@ def training_seconds(jobs):
 
 
 onstart:
+    try:
+        held.append(housekeeping.lock(plan))
+    except LrlmError as problem:
+        stop(problem)
     jobs = list(workflow.dag.needrun_jobs())
     housekeeping.sweep(plan, (str(output) for job in jobs for output in job.output))
     if seconds := training_seconds(jobs):

@@ -16,7 +16,8 @@ rule fetch:
     conda:
         CONDA
     shell:
-        "{PYTHON:q} -P {SCRIPTS:q}/fetch.py {output:q} {params.url:q} {wildcards.sha256} mirror={MIRROR:q} > {log:q} 2>&1"
+        "{PYTHON:q} -P {SCRIPTS:q}/fetch.py {output:q} {params.url:q} {wildcards.sha256} mirror={MIRROR:q}"
+        " > {log:q} 2>&1"
 
 
 rule prepare:
@@ -29,6 +30,8 @@ rule prepare:
     log:
         f"{LOGS}/{{corpus}}/prepare.log",
     priority: 2  # Any fault in a corpus shows before training starts.
+    group:
+        "preparing"
     resources:
         **PREPARING,
     conda:
@@ -47,6 +50,8 @@ rule split:
     log:
         f"{LOGS}/{{corpus}}/split.log",
     priority: 2
+    group:
+        "preparing"
     resources:
         **PREPARING,
     conda:
@@ -66,6 +71,8 @@ rule variant:
     log:
         f"{LOGS}/{{corpus}}/{{variant}}.log",
     priority: 1
+    group:
+        "preparing"
     resources:
         **PREPARING,
     conda:

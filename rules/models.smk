@@ -1,6 +1,7 @@
 """Training: a job for each corpus, variant, round and setting; then choosing, retraining and publishing."""
 
 SCORES = f"{WORK}/{{corpus}}/scores/{{family}}/{{setting}}/round{{round}}.scores"
+PRETRAINED = f"{WORK}/{{corpus}}/pretrained/{{family}}.lm"
 MAIN_CORPUS = f"{WORK}/{{corpus}}/strip.corpus"
 NEURAL_FAMILIES = "|".join(name for name in families.TRAINABLE if name not in ("ngram", "rnn"))
 
@@ -38,7 +39,7 @@ TRAINING = {
 rule train_ngram:
     input:
         corpus=lambda wildcards: f"{WORK}/{wildcards.corpus}/{run_of(wildcards).variant}.corpus",
-        pretrained=lambda wildcards: [f"{WORK}/{wildcards.corpus}/pretrained/{wildcards.family}.lm"] * run_of(wildcards).pretrained,
+        pretrained=lambda wildcards: PRETRAINED.format(**wildcards) if run_of(wildcards).pretrained else [],
     output:
         SCORES,
     wildcard_constraints:
@@ -52,6 +53,8 @@ rule train_ngram:
     log:
         f"{LOGS}/{{corpus}}/{{family}}/{{setting}}/round{{round}}.log",
     threads: lambda wildcards: run_of(wildcards).grid[0].get("threads", 1)
+    group:
+        if_short("training", training_cost)
     resources:
         **needs(training_cost),
     conda:
@@ -60,7 +63,7 @@ rule train_ngram:
         RUN
 
 
-# The same job under names of its own, so that a cluster profile can group it or give it a GPU.
+# The same job under names of its own, so that a cluster profile can give the neural ones a GPU.
 use rule train_ngram as train_rnn with:
     wildcard_constraints:
         family="rnn",
@@ -69,6 +72,8 @@ use rule train_ngram as train_rnn with:
 use rule train_ngram as train_neural with:
     wildcard_constraints:
         family=NEURAL_FAMILIES,
+    group:
+        lambda wildcards: None
 
 
 rule pretrain:
@@ -76,7 +81,7 @@ rule pretrain:
         target=MAIN_CORPUS,
         sources=[MAIN_CORPUS.format(corpus=slug(name)) for name in study.transfer.sources],
     output:
-        f"{WORK}/{{corpus}}/pretrained/{{family}}.lm",
+        PRETRAINED,
     wildcard_constraints:
         family="rnn",
     params:
@@ -104,6 +109,8 @@ rule pretrain:
 use rule pretrain as pretrain_neural with:
     wildcard_constraints:
         family=NEURAL_FAMILIES,
+    group:
+        lambda wildcards: None
 
 
 rule select:
@@ -144,6 +151,8 @@ rule retrain:
     log:
         f"{LOGS}/{{corpus}}/final/{{model}}-run{{run}}.log",
     threads: lambda wildcards: final_of(wildcards).grid[0].get("threads", 1)
+    group:
+        if_short("retraining", final_cost)
     resources:
         **needs(final_cost),
     conda:
@@ -155,10 +164,13 @@ rule retrain:
 use rule retrain as retrain_neural with:
     wildcard_constraints:
         model=f"subword-({NEURAL_FAMILIES})",
+    group:
+        lambda wildcards: None
 
 
 def final_modules(wildcards):
-    return [*modules_for(*(run.family for run in corpus_of(wildcards).final_models.values())), "lrlm_core.evaluation.mixture"]
+    names = (run.family for run in corpus_of(wildcards).final_models.values())
+    return [*modules_for(*names), "lrlm_core.evaluation.mixture"]
 
 
 rule publish:
@@ -184,9 +196,9 @@ rule publish:
         RUN
 
 
-if workflow.dryrun and workflow.is_main_process:
+if workflow.output_settings.dryrun:
     whole = {}
     for name, corpus in plan.corpora.items():
-        whole |= {path: costs[name].training(run).seconds for path, run in corpus.runs.items()}
-        whole |= {path: costs[name].training(corpus.final_models[Path(path).parent.name]).seconds for path in corpus.final_runs()}
+        finals = {path: corpus.final_models[Path(path).parent.name] for path in corpus.final_runs()}
+        whole |= {path: costs[name].training(run).seconds for path, run in (corpus.runs | finals).items()}
     print(forecast.announce(whole, workflow.resource_settings.cores), "from a clean start", file=sys.stderr)

@@ -58,6 +58,9 @@ def test_heavy_libraries_stay_at_home(library, home):
 
 
 def test_an_ngram_job_loads_nothing_heavy():
-    program = "import sys, lrlm_core.study.training, lrlm_core as l; l.evaluate(l.train('ngram', ['a b']), ['a']); print(*sys.modules)"
+    program = (
+        "import sys, lrlm_core.study.training, lrlm_core as l; l.evaluate(l.train('ngram', ['a b']), ['a']); "
+        "print(*sys.modules)"
+    )
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert not loaded & {"pandas", "scipy", "torch", "seaborn", "pydantic", "sentencepiece", "regex", "tqdm"}

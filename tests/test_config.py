@@ -7,7 +7,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import yaml
-from studies import ROOT
 
 from lrlm_core import LrlmError
 from lrlm_core.study import config, sources
@@ -15,6 +14,7 @@ from lrlm_core.study.costs import Costs
 from lrlm_core.study.fetching import fetch, sha256_of
 from lrlm_core.study.plan import Plan
 from lrlm_core.study.report.contents import TABLES
+from studies import ROOT
 
 MINE = {"name": "mine", "corpora": [{"name": "zul", "path": "zulu.txt"}]}
 CONTENT = b"ngiya ekhaya\n" * 100

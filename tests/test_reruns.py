@@ -6,9 +6,10 @@ import shutil
 import sys
 
 import pytest
-from studies import BARE, ROOT, Study, write_corpus
+from filelock import FileLock
 
 from lrlm_core import provenance
+from studies import BARE, ROOT, Study, write_corpus
 
 pytestmark = pytest.mark.xdist_group("reruns")
 CORPORA = [{"name": name, "path": f"{name}.txt"} for name in "ab"]
@@ -159,6 +160,20 @@ def test_a_stage_can_be_asked_for_alone_unless_it_is_off(study):
     alone.run("ngram")
     assert list(alone.repeatable_tables()) == ["ngram.csv"] and not list(alone.results.glob("work/*/scores/rnn"))
     assert "turns off depth" in alone.run("depth", fails=True)
+
+
+def test_redoing_one_stage_removes_the_other_results_that_it_outdates(study):
+    write_corpus(study.folder / "a.txt", 5)
+    study.run("ngram")
+    assert list(study.repeatable_tables()) == ["ngram.csv"] and not list((study.results / "report").iterdir())
+    assert [folder.name for folder in (study.results / "models").iterdir()] == ["b"]
+
+
+def test_a_study_that_is_running_is_not_run_twice(study):
+    with FileLock(study.results / ".lock"):
+        assert "already running" in study.run("--forceall", fails=True)
+        assert "training jobs to run, in about" in study.run("--dry-run")
+    assert study.pending() == set()
 
 
 def test_a_failing_corpus_is_named_leaves_no_stale_report_and_does_not_stop_the_others(study):

@@ -43,7 +43,7 @@ def plain_log_probs(learned, weights, inputs, targets, scales, frozen=None):
     [(BatchShape(1, 1, 4, 2, 64), 5, 0.0), (BatchShape(1, 6, 3, 0, 64), 17, 0.5), (BatchShape(2, 5, 2, 1, 64), 6, 0.5)],
 )
 def test_one_update_is_the_gradient_of_a_plain_reference(shape, hidden, centre):
-    """Thin and BLAS products, dropout's scaling, resets, lookback and two threads. The second window is the one learned."""
+    """Thin and BLAS products, dropout's scaling, resets, lookback and two threads. The second window is learned."""
     random, scales = np.random.default_rng(1), (0.8, 1.3)
     weights = Weights.zeros(hidden, np.insert(np.arange(29, dtype=np.int32), 1, -1), STARTS, centre, 1 - 2 * centre)
     for array in weights.learned.values():

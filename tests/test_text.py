@@ -85,7 +85,10 @@ def test_composed_and_decomposed_letters_are_the_same():
 
 
 def test_nchlt_headers_are_left_out_and_counted_and_tags_mark_documents():
-    raw = "License: CC\nURL: http://x\n\nAttribute work to: DAC\n______\n<fn>a.txt</fn>\nEen\nTwee\n<fn>b.txt</fn>\nDrie\n***\n"
+    raw = (
+        "License: CC\nURL: http://x\n\nAttribute work to: "
+        "DAC\n______\n<fn>a.txt</fn>\nEen\nTwee\n<fn>b.txt</fn>\nDrie\n***\n"
+    )
     prepared = prepare([Document("x", raw)], Preparation())
     assert prepared.tokens.lines() == ["een", "twee", "drie"]
     assert prepared.documents.tolist() == [0, 0, 1]

@@ -6,10 +6,10 @@ from html.parser import HTMLParser
 from importlib.util import find_spec
 
 import pytest
-from studies import Study, write_corpus
 
 import lrlm_core
 from lrlm_core.study.report.contents import TABLES
+from studies import Study, write_corpus
 
 pytestmark = pytest.mark.xdist_group("workflow")
 ODD = "=1+1 <script>alert(1)</script> $(touch pwned) 5%_$x^$ {a}"

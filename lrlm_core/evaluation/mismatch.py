@@ -6,11 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from lrlm_core.errors import LrlmError
-from lrlm_core.text.tokens import MARKERS, Tokens, lexicon_of
+from lrlm_core.text.reading import Document
+from lrlm_core.text.tokens import EOS, MARKERS, Tokens, lexicon_of
 from lrlm_core.text.vocabulary import Vocabulary
 
 _MARKS = string.punctuation + "“”‘’«»…–—"
 _SENTENCE_MARKS = '.,;:!?"()“”'
+_SAMPLE = 3000  # Tokens, spread over the text.
 _SUSPECT_SHARE = 0.03
 _RARE = 0.02  # A habit that fewer of the model's words show is not the model's own.
 
@@ -18,7 +20,7 @@ _RARE = 0.02  # A habit that fewer of the model's words show is not the model's 
 def _unknown_forms(vocabulary: Vocabulary, tokens: Tokens, clean: Callable[[str], str]) -> list[int]:
     """The text's words that the model lacks only because `clean` has not been applied to them."""
     if vocabulary.subwords:
-        letters = set(b"".join(vocabulary.subwords.spellings[len(MARKERS) + 256 :]).decode())
+        letters = set("".join(vocabulary.subwords.fitted_pieces))
         words = list(enumerate(tokens.words))[len(MARKERS) :]
         return [index for index, word in words if not letters >= set(word) and letters >= set(clean(word))]
     unknown = np.flatnonzero(vocabulary.find(tokens.lexicon) < 0).tolist()
@@ -30,14 +32,17 @@ def _unknown_forms(vocabulary: Vocabulary, tokens: Tokens, clean: Callable[[str]
 
 
 def _share(vocabulary: Vocabulary, habit: Callable[[str], bool]) -> float:
-    words = vocabulary.words[len(MARKERS) + (256 if vocabulary.subwords else 0) :]
+    words = vocabulary.subwords.fitted_pieces if vocabulary.subwords else vocabulary.words[len(MARKERS) :]
     return sum(map(habit, words)) / max(1, len(words))
 
 
 def require_like_training(vocabulary: Vocabulary, tokens: Tokens) -> None:
     if vocabulary.preparation:
         return
-    least = max(2, _SUSPECT_SHARE * (len(tokens.ids) - len(tokens)))
+    if len(tokens.ids) > 2 * _SAMPLE:
+        sample = tokens.ids[np.linspace(0, len(tokens.ids) - 1, _SAMPLE, dtype=int)]
+        tokens = Tokens.split([Document("a sample", " ".join(tokens.lexicon[i] for i in sample.tolist() if i != EOS))])
+    least = max(2, _SUSPECT_SHARE * int(tokens.lengths.sum()))
 
     def suspects(lower: bool, marks: str) -> list[int]:
         found = _unknown_forms(vocabulary, tokens, lambda word: (word.lower() if lower else word).strip(marks))
@@ -48,9 +53,10 @@ def require_like_training(vocabulary: Vocabulary, tokens: Tokens) -> None:
     lower_cased = _share(vocabulary, lambda word: word != word.lower()) < _RARE
     detached = _share(vocabulary, lambda word: word[-1] in _SENTENCE_MARKS and word[:-1].isalpha()) < _RARE
     if found := suspects(lower_cased, _MARKS if detached else ""):
+        share = tokens.counts[found].sum() / tokens.lengths.sum()
         examples = ", ".join(repr(tokens.words[index]) for index in found[:3])
         raise LrlmError(
-            f"the text was not prepared like the model's training text: {tokens.counts[found].sum():,} tokens, such as "
+            f"the text was not prepared like the model's training text: {share:.0%} of its words, such as "
             f"{examples}, are unknown only for their capitals or punctuation. Run `lrlm prepare` on it, train with "
             "--prepare, or pass --as-is to go on regardless"
         )

@@ -137,5 +137,5 @@ def save(path: StrPath, parts: Mapping[str, Scores], info: Header) -> None:
 
 def load(path: StrPath) -> tuple[dict[str, Scores], Header]:
     with storage.reading(path, "scores") as (header, arrays):
-        parts = {name: Scores(**storage.part(name, arrays), **label) for name, label in header["parts"].items()}
+        parts = {name: Scores(**label | storage.part(name, arrays)) for name, label in header["parts"].items()}
         return parts, header["info"]

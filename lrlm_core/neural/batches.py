@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from lrlm_core.arrays import Floats, Ids, Ints, ranges
+from lrlm_core.neural import devices
 from lrlm_core.neural.network import SEGMENT, Network
 from lrlm_core.text.tokens import BOS, previous_tokens, sentence_offsets
 
@@ -48,7 +49,7 @@ def distributions(network: Network, features: Tensor) -> Tensor:
     return logits.log_softmax(dim=-1) / math.log(10)
 
 
-@torch.inference_mode()
+@devices.scoring()
 def log_probs(network: Network, ids: Ids) -> Floats:
     """Equal sentences are scored once, so their scores are equal to the last bit."""
     offsets, inputs = sentence_offsets(ids), previous_tokens(ids)

@@ -1,5 +1,8 @@
 """Where a network runs, and in what precision it trains."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from lrlm_core.errors import LrlmError
@@ -21,3 +24,10 @@ def training_dtype(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+@contextmanager
+def scoring() -> Iterator[None]:
+    """No gradients, and no cuDNN, whose reduced precision would make a score depend on its batch."""
+    with torch.inference_mode(), torch.backends.cudnn.flags(enabled=False):
+        yield

@@ -81,7 +81,7 @@ class NeuralModel(Model):
     def log_probs(self, ids: Ids) -> Floats:
         return batches.log_probs(self.network, ids)
 
-    @torch.inference_mode()
+    @devices.scoring()
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
         after: list[State] = [None] * len(states)
         log_probs = np.empty((len(states), len(self.vocabulary)), np.float32)

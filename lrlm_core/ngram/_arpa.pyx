@@ -188,7 +188,8 @@ FAULTS = {
 
 
 def parse(
-    const uint8_t[::1] text, Lexicon lexicon, bint grow, int32_t[:, ::1] grams, float[::1] log_probs, float[::1] backoffs
+    const uint8_t[::1] text, Lexicon lexicon, bint grow, int32_t[:, ::1] grams, float[::1] log_probs,
+    float[::1] backoffs,
 ):
     """Parse lines that each end in LF into arrays with room for them all, skipping blank ones.
 

@@ -7,14 +7,13 @@ them. That also tells each k-gram's suffix, which Kneser-Ney smoothing needs.
 from libc.stdint cimport int32_t
 
 from lrlm_core._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core.text._lexicon cimport BOS, EOS
 
 import numpy as np
 
 BUILT_FROM = SOURCE_DIGEST
 
 cdef enum:
-    BOS = 1
-    EOS = 2
     AHEAD = 16
     # The columns of an occurrence.
     BEFORE = 0  # The position of the token before the n-gram.

@@ -32,7 +32,8 @@ def discount(
 
 
 def interpolate(
-    const int32_t[::1] starts, const int32_t[::1] suffixes, const double[::1] left, const double[::1] lower, double[::1] shares
+    const int32_t[::1] starts, const int32_t[::1] suffixes, const double[::1] left, const double[::1] lower,
+    double[::1] shares,
 ):
     """Add to each share its context's `left` times the probability of its suffix."""
     cdef Py_ssize_t context, node

@@ -3,19 +3,19 @@
 from libc.stdint cimport int32_t
 
 from lrlm_core._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core.text._lexicon cimport EOS
 
 import numpy as np
 
 BUILT_FROM = SOURCE_DIGEST
 
 cdef enum:
-    BOS = 1
-    EOS = 2
     BATCH = 512
 
 
 cdef void _children(
-    const int32_t* starts, const int32_t* words, int count, const int32_t* contexts, const int32_t* wanted, int32_t* found
+    const int32_t* starts, const int32_t* words, int count, const int32_t* contexts, const int32_t* wanted,
+    int32_t* found,
 ) noexcept nogil:
     """found[i] = the n-gram that is contexts[i] followed by wanted[i], or -1. A context of -1 has none."""
     cdef int32_t[BATCH] sizes, live, searching
@@ -51,13 +51,18 @@ cdef void _children(
         found[i] |= -(words[found[i]] != wanted[i])
 
 
-def children(const int32_t[::1] starts, const int32_t[::1] words, const int32_t[::1] contexts, const int32_t[::1] wanted):
+def children(
+    const int32_t[::1] starts, const int32_t[::1] words, const int32_t[::1] contexts, const int32_t[::1] wanted,
+):
     """The n-gram that is each context followed by its wanted word, or -1."""
     cdef int32_t[::1] found = np.full(contexts.shape[0], -1, np.int32)
     cdef Py_ssize_t first = 0
     with nogil:
         while first < found.shape[0] and words.shape[0]:
-            _children(&starts[0], &words[0], min(BATCH, found.shape[0] - first), &contexts[first], &wanted[first], &found[first])
+            _children(
+                &starts[0], &words[0], min(BATCH, found.shape[0] - first), &contexts[first], &wanted[first],
+                &found[first],
+            )
             first += BATCH
     return found.base
 

@@ -107,7 +107,9 @@ class _Reader:
         table = Table(np.empty((room[-1], order), np.int32), *np.empty((2, room[-1]), np.float32))
 
         def parse(index: int) -> int:
-            rows, fault, offset = _arpa.parse(texts[index], lexicon, order == 1, *(a[room[index] :] for a in table))
+            own = slice(room[index], room[index + 1])
+            out = table.grams[own], table.log_probs[own], table.backoffs[own]
+            rows, fault, offset = _arpa.parse(texts[index], lexicon, order == 1, *out)
             if fault:
                 self.fail(cuts[index] + offset, fault)
             return rows
@@ -147,5 +149,4 @@ class _Reader:
         if EOS not in unigrams.grams:
             self.fail(self.section_starts[0], "the 1-grams lack </s>")
         absent = np.array([[marker] for marker in (UNK, BOS) if marker not in unigrams.grams], np.int32).reshape(-1, 1)
-        added = absent, np.full(len(absent), UNLISTED_UNK, np.float32), np.zeros(len(absent), np.float32)
-        return Table(*map(np.concatenate, zip(unigrams, added, strict=True)))
+        return unigrams.with_rows(absent, np.full(len(absent), UNLISTED_UNK, np.float32))

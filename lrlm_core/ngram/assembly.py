@@ -17,6 +17,11 @@ class Table(NamedTuple):
     log_probs: Floats
     backoffs: Floats
 
+    def with_rows(self, grams: Ids, log_probs: Floats) -> "Table":
+        """With more n-grams, which cost nothing to back off from."""
+        backoffs = np.pad(self.backoffs, (0, len(grams)))
+        return Table(np.concatenate((self.grams, grams)), np.concatenate((self.log_probs, log_probs)), backoffs)
+
 
 class RepeatedNgram(ValueError):
     def __init__(self, order: int, row: int) -> None:
@@ -33,9 +38,9 @@ def assemble(tables: list[Table]) -> Trie:
         contexts = _contexts(levels, grams)
         if contexts.min(initial=0) < 0:
             missing = np.unique(grams[contexts < 0, :-1], axis=0)
-            added = missing, trie.conditional(levels, missing), np.zeros(len(missing), np.float32)
+            completed = tables[len(levels) - 1].with_rows(missing, trie.conditional(levels, missing))
             levels.pop()
-            tables[len(levels)] = Table(*map(np.concatenate, zip(tables[len(levels)], added, strict=True)))
+            tables[len(levels)] = completed
             continue
         starts, words, rows, repeated = _arpa.sort(contexts, grams[:, -1], len(levels[-1]) if levels else 1)
         if repeated >= 0:

@@ -46,8 +46,8 @@ def count(ids: Ids, vocabulary_size: int, order: int) -> list[CountLevel]:
     for length in range(1, order):
         level = levels[-1]
         if length > 1:  # An occurrence that ends its sentence has no longer one.
-            first = ends[lengths >= length - 2] - (length - 1)
-            bucket_sizes -= _counting.tally(np.where(ids[first] == EOS, BOS, ids[first]), vocabulary_size)
+            leaders = ids[ends[lengths >= length - 2] - (length - 1)]
+            bucket_sizes -= _counting.tally(np.where(leaders == EOS, BOS, leaders), vocabulary_size)
         longer = buffers[length % 2][: bucket_sizes.sum()]
         cursors = _cursors(bucket_sizes)
         resume = int(level.counts[: level.initial.stop].sum())

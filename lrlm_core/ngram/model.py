@@ -11,7 +11,7 @@ from lrlm_core import limits
 from lrlm_core.arrays import Floats, Ids
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model, State, Training
-from lrlm_core.ngram import arpa_writing, counts, estimation, trie
+from lrlm_core.ngram import counts, estimation, trie
 from lrlm_core.ngram.smoothing import METHODS, Evidence, find_method
 from lrlm_core.ngram.trie import Level, Trie
 from lrlm_core.settings import Settings, option
@@ -91,6 +91,8 @@ class NgramModel(Model):
         return cls(vocabulary, info, levels)
 
     def save_arpa(self, path: StrPath) -> None:
+        from lrlm_core.ngram import arpa_writing
+
         arpa_writing.write(path, self.levels, self.vocabulary, self.normalised)
 
     @classmethod

@@ -20,7 +20,9 @@ cdef int THIN = 4  # Up to this many rows, BLAS spends longer packing than multi
 cdef float ONE = 1, ZERO = 0
 
 
-cdef vectorised _project_thin(int stride, int n, int m, const_floats x, const_floats w, floats out, int pitch) noexcept nogil:
+cdef vectorised _project_thin(
+    int stride, int n, int m, const_floats x, const_floats w, floats out, int pitch,
+) noexcept nogil:
     cdef Py_ssize_t i, j, k
     cdef float a, b, c, d
     cdef const float* row
@@ -48,7 +50,9 @@ cdef inline void _add_four(int stride, const float* g, Py_ssize_t gap, const_flo
         target[k] += a * four[k] + b * four[k + stride] + c * four[k + 2 * stride] + d * four[k + 3 * stride]
 
 
-cdef vectorised _combine_thin(int stride, int n, int m, const_floats g, int pitch, const_floats w, floats x) noexcept nogil:
+cdef vectorised _combine_thin(
+    int stride, int n, int m, const_floats g, int pitch, const_floats w, floats x,
+) noexcept nogil:
     cdef Py_ssize_t i, j
     memset(x, 0, <size_t>n * stride * sizeof(float))
     for j in range(0, m - 3, 4):
@@ -59,7 +63,9 @@ cdef vectorised _combine_thin(int stride, int n, int m, const_floats g, int pitc
             add_scaled(stride, g[i * pitch + j], w + j * stride, x + i * stride)
 
 
-cdef vectorised _add_outer_thin(int stride, int n, int m, const_floats g, int pitch, const_floats x, floats w) noexcept nogil:
+cdef vectorised _add_outer_thin(
+    int stride, int n, int m, const_floats g, int pitch, const_floats x, floats w,
+) noexcept nogil:
     cdef Py_ssize_t i, j
     for j in range(m):
         for i in range(0, n - 3, 4):

@@ -10,9 +10,12 @@ from libc.math cimport pow, sqrt, sqrtf
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
-from lrlm_core._native cimport SOURCE_DIGEST, atomic_add, const_floats, float_mode, floats, prefetch, set_float_mode, vectorised
+from lrlm_core._native cimport (
+    SOURCE_DIGEST, atomic_add, const_floats, float_mode, floats, prefetch, set_float_mode, vectorised,
+)
 from lrlm_core.rnn._linear cimport LANES, Rows, add_outer, add_scaled, combine, dot, exp_clamped, padded, project
 from lrlm_core.rnn._softmax cimport Block, learn, predict
+from lrlm_core.text._lexicon cimport BOS
 
 import numpy as np
 
@@ -24,7 +27,6 @@ cdef extern from "<sched.h>":
     int sched_yield() noexcept nogil
 
 cdef enum:
-    BOS = 1
     FLUSH_DENORMALS = 0x8040
     MASK_STARTS = 2048  # A dropout mask is a slice, from one of these starts, of one random vector.
 
@@ -32,7 +34,8 @@ MASK_LENGTH = MASK_STARTS  # Plus the stride.
 
 
 cdef vectorised _activate(
-    Rows rows, float centre, const_floats embedding, const_floats input_mask, floats state, const_floats output_mask, floats output
+    Rows rows, float centre, const_floats embedding, const_floats input_mask, floats state, const_floats output_mask,
+    floats output,
 ) noexcept nogil:
     """state = sigmoid(state + embedding) - centre, with dropout on the way in and on the way to the output layer."""
     cdef int k
@@ -44,7 +47,9 @@ cdef vectorised _activate(
         output[k] = value * output_mask[k]
 
 
-cdef vectorised _add_output_errors(int stride, const_floats of_class, const_floats of_word, const_floats mask, floats errors) noexcept nogil:
+cdef vectorised _add_output_errors(
+    int stride, const_floats of_class, const_floats of_word, const_floats mask, floats errors,
+) noexcept nogil:
     cdef Py_ssize_t k
     for k in range(stride & -LANES):
         errors[k] += (of_class[k] + of_word[k]) * mask[k]
@@ -56,7 +61,9 @@ cdef vectorised _through_sigmoid(Py_ssize_t count, float centre, const_floats st
         errors[k] *= (states[k] + centre) * (<float>1 - centre - states[k])
 
 
-cdef vectorised _update_embedding(int stride, float rate, float* square, floats errors, const_floats mask, floats row) noexcept nogil:
+cdef vectorised _update_embedding(
+    int stride, float rate, float* square, floats errors, const_floats mask, floats row,
+) noexcept nogil:
     cdef Py_ssize_t k
     for k in range(stride & -LANES):
         errors[k] *= mask[k]
@@ -70,7 +77,9 @@ cdef vectorised _add(Py_ssize_t count, float scale, const_floats source, floats 
     add_scaled(count, scale, source, target)
 
 
-cdef vectorised _adam(Py_ssize_t count, float rate, const_floats gradient, floats mean, floats square, floats weights) noexcept nogil:
+cdef vectorised _adam(
+    Py_ssize_t count, float rate, const_floats gradient, floats mean, floats square, floats weights,
+) noexcept nogil:
     cdef Py_ssize_t k
     for k in range(count & -LANES):
         mean[k] += <float>0.1 * (gradient[k] - mean[k])
@@ -242,7 +251,9 @@ cdef class Runner:
                 self._class_softmax(lane, rate)
             else:
                 group = self.classes - job
-                self._word_softmax(lane, group, &self.by_class[lane, 0] + ends[group], ends[group + 1] - ends[group], rate)
+                self._word_softmax(
+                    lane, group, &self.by_class[lane, 0] + ends[group], ends[group + 1] - ends[group], rate,
+                )
             job = atomic_add(&self.next_block, 1)
 
     cdef inline Block _block(self, int first, int size, float rate, float own_rate) noexcept nogil:
@@ -257,9 +268,15 @@ cdef class Runner:
             n = min(self.chunk, tokens - first)
             for i in range(n):
                 targets[i] = self.class_of[max(self.window_targets[first + i], 0)]
-            predict(self.rows, &block, n, &self.outputs[first, 0], targets, &self.scratch[lane, 0], &self.class_log_probs[first])
+            predict(
+                self.rows, &block, n, &self.outputs[first, 0], targets, &self.scratch[lane, 0],
+                &self.class_log_probs[first],
+            )
             if self.training:
-                learn(self.rows, &block, n, &self.outputs[first, 0], &self.scratch[lane, 0], &self.class_errors[first, 0])
+                learn(
+                    self.rows, &block, n, &self.outputs[first, 0], &self.scratch[lane, 0],
+                    &self.class_errors[first, 0],
+                )
             first += n
 
     cdef void _word_softmax(self, int lane, int group, const int32_t* members, int count, float rate) noexcept nogil:
@@ -282,7 +299,10 @@ cdef class Runner:
             for i in range(n):
                 self.word_log_probs[members[i]] = log_probs[i]
             if self.training:
-                learn(self.rows, &block, n, &self.gathered[lane, 0, 0], &self.scratch[lane, 0], &self.gathered[lane, self.chunk, 0])
+                learn(
+                    self.rows, &block, n, &self.gathered[lane, 0, 0], &self.scratch[lane, 0],
+                    &self.gathered[lane, self.chunk, 0],
+                )
                 for i in range(n):
                     memcpy(&self.word_errors[members[i], 0], &self.gathered[lane, self.chunk + i, 0], row)
             members += n
@@ -296,7 +316,7 @@ cdef class Runner:
                 token += 1
 
     cdef void _backward(self, int lane, Py_ssize_t step) noexcept nogil:
-        """Errors at the hidden layer's inputs, back to `lookback` steps before the window, and the recurrent gradient."""
+        """Errors at the hidden layer's inputs, back to `lookback` steps before the window, and their gradient."""
         cdef int now, t, b, column, token, stride = self.rows.stride, last = self.lookback + self.window - 1
         cdef int oldest = max(0, self.lookback - step)
         memset(&self.errors[lane, last, 0, 0], 0, self.streams * stride * sizeof(float))
@@ -312,7 +332,9 @@ cdef class Runner:
                         stride, &self.class_errors[token, 0], &self.word_errors[token, 0],
                         self._mask(&self.output_masks[0], step + t, column, 1), &self.errors[lane, now, b, 0],
                     )
-            _through_sigmoid(self.streams * stride, self.centre, &self.states[lane, now, 0, 0], &self.errors[lane, now, 0, 0])
+            _through_sigmoid(
+                self.streams * stride, self.centre, &self.states[lane, now, 0, 0], &self.errors[lane, now, 0, 0],
+            )
             if now > oldest:
                 project(
                     self.rows, self.streams, self.rows.width, &self.errors[lane, now, 0, 0], &self.recurrent[0, 0],
@@ -347,8 +369,10 @@ cdef class Runner:
                     word = self.inputs[step + t, column]
                     if self.lanes == 1 or word % self.lanes == lane:
                         _update_embedding(
-                            stride, rate * self.embedding_rate, &self.embedding_squares[word] if self.adaptive else NULL,
-                            &self.errors[other, self.lookback + t, b, 0], self._mask(&self.input_masks[0], step + t, column, 0),
+                            stride, rate * self.embedding_rate,
+                            &self.embedding_squares[word] if self.adaptive else NULL,
+                            &self.errors[other, self.lookback + t, b, 0],
+                            self._mask(&self.input_masks[0], step + t, column, 0),
                             &self.embeddings[word, 0],
                         )
 

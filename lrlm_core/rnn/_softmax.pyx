@@ -33,7 +33,9 @@ cdef vectorised _to_errors(
         log_probs[i] = -logf(total)
 
 
-cdef vectorised _to_steps(const Block* block, int n, int pitch, floats errors, floats sums, floats steps) noexcept nogil:
+cdef vectorised _to_steps(
+    const Block* block, int n, int pitch, floats errors, floats sums, floats steps,
+) noexcept nogil:
     """Scale each column of errors by its row's step size, and update the biases."""
     cdef Py_ssize_t i, j
     cdef float* squares = block.squares

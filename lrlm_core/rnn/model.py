@@ -61,7 +61,8 @@ class RnnModel(Model):
             raise LrlmError("training stops by validation text; give some with --valid, or set --epochs")
         size, recipe = len(training.vocabulary), RECIPES[settings.recipe]
         tuning = tune(recipe, settings.hidden, settings.depth, settings.threads, len(training.ids), size)
-        notes, rate = [], settings.learning_rate
+        notes: list[str] = []
+        rate = settings.learning_rate
         with parallel.one_blas_thread(), Progress(training.show_progress) as progress:
             for _ in range(_ATTEMPTS):
                 try:

@@ -28,7 +28,8 @@ def imports_of(file: Path) -> Iterator[str]:
 
 
 def closure(script: Path, modules: Iterable[str]) -> list[Path]:
-    names, files = [*modules, *imports_of(script)], set()
+    names = [*modules, *imports_of(script)]
+    files: set[Path] = set()
     while names:
         for file in set(files_of(names.pop())) - files:
             files.add(file)

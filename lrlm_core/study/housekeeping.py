@@ -1,7 +1,7 @@
 """Keeping a study's folder to one run at a time, and free of results that its config no longer asks for."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -22,18 +22,32 @@ def lock(plan: Plan) -> BaseFileLock:
     return held
 
 
-def sweep(plan: Plan, to_redo: Iterable[str]) -> None:
-    """Remove what a killed job left, and results that are unwanted or about to be redone. work/ stays, as a cache.
+def _outdated(plan: Plan, to_redo: set[str]) -> Iterator[str]:
+    """The results that follow from files about to be redone, whether or not this run was asked for them."""
+    yield from to_redo
+    for corpus in plan.corpora.values():
+        text_changes = not to_redo.isdisjoint(f"{corpus.work}/{name}" for name in ("prepared", "split", "strip.corpus"))
+        choice_changes = bool(corpus.final_models) and not to_redo.isdisjoint(corpus.candidates())
+        for table in corpus.tables.values():
+            is_final = table.stage in ("final", "keyboard")
+            if text_changes or (choice_changes and is_final) or not to_redo.isdisjoint(table.inputs):
+                yield from (f"{plan.root}/tables/{table.name}.csv", *[corpus.models] * (table.stage == "final"))
 
-    Only what a study itself writes is removed, never a file that its user put there.
+
+def sweep(plan: Plan, to_redo: Iterable[str] = ()) -> None:
+    """Remove what a killed job left, and results that are unwanted or out of date. work/ stays, as a cache.
+
+    Only what a study itself writes is removed, never a file that its user put beside it.
     """
-    root, stale = Path(plan.root), set(map(Path, to_redo))
-    wanted = set(map(Path, [*plan.tables(), *plan.models()])) - stale
+    root, outdated = Path(plan.root), set(map(Path, _outdated(plan, set(to_redo))))
+    wanted = set(map(Path, [*plan.tables(), *plan.models(), *plan.report()])) - outdated
     tables = [root / "tables" / f"{name}.csv" for name in TABLES]
-    models = [card.parent for card in root.glob("models/*/.snakemake_timestamp")]
+    models = [stamp.parent for stamp in root.glob("models/*/.snakemake_timestamp")]
     unwanted = [path for path in (*tables, *models) if path not in wanted and path.exists()]
-    if unwanted or not plan.report() or not stale.isdisjoint([*tables, *map(Path, plan.report())]):
-        unwanted += (root / "report" / name for name in ("index.html", "report.ipynb", "tables", "figures"))
+    if set(unwanted) & set(tables) or not plan.report():
+        unwanted += (root / "report" / name for name in ("report.ipynb", "tables", "figures"))
+    if root / "report" / "report.ipynb" in unwanted or root / "report" / "index.html" not in wanted:
+        unwanted.append(root / "report" / "index.html")
     for path in [*unwanted, *root.rglob(".*.partial")]:
         if path.is_dir():
             shutil.rmtree(path)

@@ -24,7 +24,8 @@ def run(adapter: Callable[[Job], None]) -> NoReturn:
         description = json.loads(arguments[0])
         if code.digest(Path(sys.argv[0]), tuple(description["modules"])) != description["code"]:
             raise LrlmError(
-                "this job's copy of lrlm differs from the one that planned the study; if the code was edited during the "
+                "this job's copy of lrlm differs from the one that planned the study; if the code was edited "
+                "during the "
                 "run, start it again, and if the job has an environment of its own, install lrlm there again"
             )
         adapter(Job(description["settings"], Path(arguments[1]), list(map(Path, arguments[2:]))))

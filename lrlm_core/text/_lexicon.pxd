@@ -6,6 +6,11 @@ from libc.string cimport memcmp, memcpy
 from lrlm_core._native cimport trailing_zeros
 
 
+cdef enum:  # As in tokens.py.
+    BOS = 1
+    EOS = 2
+
+
 cdef struct Word:
     const uint8_t* start
     uint64_t head  # The first eight bytes, zero-padded, which settles most comparisons.

@@ -9,7 +9,6 @@ from lrlm_core._native cimport SOURCE_DIGEST, prefetch
 BUILT_FROM = SOURCE_DIGEST
 
 cdef enum:
-    EOS = 2
     AHEAD = 32  # Words scanned, and their slots prefetched, before any of them is looked up.
 
 
@@ -37,6 +36,11 @@ cdef class Lexicon:
 
     def __len__(self):
         return self.table.size
+
+    def __getitem__(self, Py_ssize_t index):
+        if not 0 <= index < self.table.size:
+            raise IndexError(index)
+        return self.table.text[self.table.offsets[index] : self.table.offsets[index + 1] - 1].decode()
 
     def __reduce__(self):
         return Lexicon, (self.text(),)

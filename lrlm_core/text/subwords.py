@@ -68,10 +68,14 @@ class Subwords:
         """The number of pieces, not counting the bytes."""
         return len(self.pieces) - _BYTE_PIECES
 
+    @property
+    def fitted_pieces(self) -> list[str]:
+        return self.pieces[_FIRST_BYTE + _BYTE_PIECES :]
+
     @cached_property
     def spellings(self) -> list[bytes]:
         """What each piece stands for, with a space for the start of a word. Markers stand for nothing."""
-        ordinary = (piece.replace(WORD_START, " ").encode() for piece in self.pieces[_FIRST_BYTE + _BYTE_PIECES :])
+        ordinary = (piece.replace(WORD_START, " ").encode() for piece in self.fitted_pieces)
         return [*(b"" for _ in MARKERS), *(bytes([byte]) for byte in range(_BYTE_PIECES)), *ordinary]
 
     def _segment(self, words: Sequence[str]) -> list[list[int]]:

@@ -5,7 +5,7 @@ threads=$1 megabytes=$2 minutes=$3 gpus=$4 script=$5
 time=$(printf '%02d:%02d:00' $((minutes / 60)) $((minutes % 60)))
 read -ra own <<< "${LRLM_QSUB:-}"
 if [ "${LRLM_SCHEDULER:-pbs}" = sge ]; then
-    resources="h_rt=$time,h_vmem=$((megabytes / threads))M"
+    resources="h_rt=$time,mem_free=$((megabytes / threads))M"
     [ "$gpus" = 0 ] || resources+=",gpu=$gpus"
     options=(-terse -cwd -j y -l "$resources")
     [ "$threads" = 1 ] || options+=(-pe smp "$threads")

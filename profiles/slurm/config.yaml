@@ -6,16 +6,9 @@ retries: 2  # Each doubles the job's memory and run time.
 latency-wait: 60
 keep-going: true
 
-# Jobs of a second or so are sent in bundles.
-groups:
-  prepare: corpus
-  split: corpus
-  variant: corpus
-  train_ngram: ngrams
-  analyse: tables
-group-components:
-  ngrams: 8
-  tables: 8
+# The rules mark the jobs that are short. They are sent in bundles of these sizes, each on at most 4 cores.
+cores: 4
+group-components: {training: 16, retraining: 8, analysis: 8}
 
 set-resources:
   train_neural: {gpu: 1}

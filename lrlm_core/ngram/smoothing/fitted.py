@@ -37,7 +37,7 @@ def _gather(level: CountLevel, counts: Ids, contexts: Ids, nodes: Ids) -> _Order
     followers, owners = counts[ranges(level.starts[distinct], sizes)], np.repeat(np.arange(len(distinct)), sizes)
     cells = owners * (DISCOUNTS + 1) + np.minimum(followers, DISCOUNTS)
     takers = np.bincount(cells, minlength=len(distinct) * (DISCOUNTS + 1)).reshape(-1, DISCOUNTS + 1)[:, 1:]
-    totals = np.bincount(owners, followers, len(distinct))[which]
+    totals = np.bincount(owners, followers, len(distinct))[which].astype(float)
     seen = totals > 0
     tokens, which = tokens[seen], which[seen]
     own = np.where(nodes[tokens] >= 0, counts[nodes[tokens]], 0)
@@ -68,7 +68,8 @@ def fitted_kneser_ney(evidence: Evidence) -> Iterator[Estimate]:
 
     levels = evidence.levels
     counts = [continuation_counts(levels, index) for index in range(len(levels))]
-    orders, usual_rows = [], []
+    orders: list[_Order] = []
+    usual_rows = []
     for index, (contexts, nodes) in enumerate(evidence.validation_paths()):
         initial = levels[index - 1].initial if index else slice(0, 0)
         opening = (contexts >= initial.start) & (contexts < initial.stop)

@@ -21,7 +21,7 @@ def good_turing(evidence: Evidence) -> Iterator[Estimate]:
         estimates = [(r + 1) * n[r + 1] / max(n[r], 1) for r in range(1, LARGEST_DISCOUNTED + 1)]
         losses = np.array([0, *(r - star if 0 < star < r else 0 for r, star in enumerate(estimates, 1)), 0])
         seen, sizes = level.counts > 0, np.diff(level.starts)
-        unseen = np.count_nonzero(sizes) * evidence.outcomes - np.count_nonzero(seen)
+        unseen = int(np.count_nonzero(sizes)) * evidence.outcomes - int(np.count_nonzero(seen))
         floor = min(max(n[1], 1) / max(unseen, 1), 1)
         above_floor = np.where(seen, level.counts - losses.take(level.counts, mode="clip") - floor, 0)
         total = context_sums(level.starts, above_floor) + floor * evidence.outcomes

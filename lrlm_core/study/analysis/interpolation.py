@@ -35,7 +35,7 @@ def interpolation(files: Sequence[Path], step: float) -> list[Row]:
 
 def mixtures(files: Sequence[Path]) -> list[Row]:
     """Each family's best with its weight, then their mixture."""
-    rows = []
+    rows: list[Row] = []
     for parts in best_by_round(files):
         weights = fit_weights([trial.validation for trial in parts])
         rows += (describe(t) | {"weight": weight} | figures(t.test) for t, weight in zip(parts, weights, strict=True))

@@ -13,7 +13,7 @@ from lrlm_core.study.csv_files import Row
 
 def keyboard(files: Sequence[Path], models: Sequence[str], words: int, suggestions: int) -> list[Row]:
     text = SplitCorpus.load(files[0]).evaluation
-    text = text.select(np.arange(min(len(text), np.searchsorted(np.cumsum(text.lengths), words) + 1)))
+    text = text.select(np.cumsum(text.lengths) - text.lengths < words)
     rows = []
     for name in models:
         typing = type_out(families.load(files[1] / f"{name}.lm"), text, suggestions)

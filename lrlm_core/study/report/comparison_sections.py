@@ -1,10 +1,11 @@
 """The sections that set models side by side: mixtures, data size and the final evaluation."""
 
+import numpy as np
 import pandas as pd
 
 from lrlm_core.study.report import figures
 from lrlm_core.study.report.blocks import Figure, Section, Table
-from lrlm_core.study.report.results import Results, means, percent_change
+from lrlm_core.study.report.results import Results, lowest, means, percent_change
 from lrlm_core.study.report.wording import by_corpus, cells, model_label, number, share, signed_percent, which, winners
 
 
@@ -17,10 +18,14 @@ def interpolation(results: Results) -> Section:
     return Section(
         "Interpolation",
         [
-            f"The mixture of the word n-gram and RNN beats its two parts for {which(gain > 0)}; the gain over the better of the two is {by_corpus(gain)}."
+            f"The mixture of the word n-gram and RNN beats its two parts for {which(gain > 0)}; the gain over the "
+            f"better of the two is {by_corpus(gain)}."
         ],
         [
-            "Each round chooses its order, its hidden size and its weight on its own validation fold, and is scored on its test fold.",
+            (
+                "Each round chooses its order, its hidden size and its weight on its own validation fold, and is "
+                "scored on its test fold."
+            ),
             Figure(
                 "interpolation",
                 "Perplexity of the mixture by the RNN's weight (the thesis' Figure 10).",
@@ -61,8 +66,10 @@ def data_size(results: Results) -> Section:
             f"{by_corpus(rise['n-gram'], signed_percent)}, and the RNN's by {by_corpus(rise['RNN'], signed_percent)}."
         ],
         [
-            f"The n-gram is of order {rows['order'].max():g} and the RNN has {rows['hidden'].max():g} units. Every point is scored on the same tokens, over the vocabulary of the whole training part. "
-            "By one rule for both models, the words that a subset lacks share equally the probability that the validation fold gives to such words as a whole.",
+            f"The n-gram is of order {rows['order'].max():g} and the RNN has {rows['hidden'].max():g} units. Every "
+            "point is scored on the same tokens, over the vocabulary of the whole training part. By one rule for "
+            "both models, the words that a subset lacks share equally the probability that the validation fold gives "
+            "to such words as a whole.",
             Figure(
                 "data_size",
                 "Perplexity by the amount of training text (the thesis' Figure 11).",
@@ -88,12 +95,12 @@ def _recommendation(results: Results, final_rows: pd.DataFrame) -> str:
     """Chosen by cross-validation, so that the evaluation set only measures."""
     bits = means(results["families"], "model", "bits_per_character")
     measured = means(final_rows, "model", "bits_per_character")
-    best, single = (
-        frame.idxmin(axis=1)
-        for frame in (bits[bits.columns.intersection(measured.columns)], bits.drop(columns="subword-mixture"))
+    best, single = lowest(bits.filter(measured.columns)), lowest(bits.drop(columns="subword-mixture"))
+    scores = pd.Series(np.diag(measured.loc[best.index, best.to_list()]), best.index)
+    finding = (
+        f"By cross-validation, the model to use is {winners('the ' + best.map(model_label))}. Its bits per character "
+        f"on the evaluation set are {by_corpus(scores, number)}."
     )
-    scores = pd.Series({corpus: measured.loc[corpus, model] for corpus, model in best.items()})
-    finding = f"By cross-validation, the model to use is {winners('the ' + best.map(model_label))}. Its bits per character on the evaluation set are {by_corpus(scores, number)}."
     return finding + (
         "" if best.equals(single) else f" The best single model is {winners('the ' + single.map(model_label))}."
     )
@@ -105,7 +112,8 @@ def _verdict(pairs: pd.DataFrame) -> str:
         .mask(pairs["high"] < 0, "the RNN")
         .mask(pairs["low"] > 0, "the n-gram")
     )
-    return f"Among word models the better is {winners(verdicts)}: the RNN's perplexity differs from the n-gram's by {by_corpus(pairs['percent'], signed_percent)}."
+    gaps = by_corpus(pairs["percent"], signed_percent)
+    return f"Among word models the better is {winners(verdicts)}. Against the n-gram, the RNN's perplexity is {gaps}."
 
 
 def final(results: Results) -> Section:
@@ -113,10 +121,12 @@ def final(results: Results) -> Section:
     words, subwords = rows[rows["unit"] == "word"], rows[rows["unit"] != "word"]
     section = Section("Final evaluation")
     section.blocks.append(
-        "The chosen models are retrained on the whole development set and scored once on the evaluation set. A figure is the mean over seeds, "
-        "with its 95% bootstrap interval in square brackets and the standard deviation over seeds after ±."
+        "The chosen models are retrained on the whole development set and scored once on the evaluation set. A "
+        "figure is the mean over seeds, with its 95% bootstrap interval in square brackets and the standard "
+        "deviation over seeds after ±."
         + (
-            " The floor is what the generator of the artificial text itself scores on the same tokens, which no model can expect to beat."
+            " The floor is what the generator of the artificial text itself scores on the same tokens, which no "
+            "model can expect to beat."
             if rows["model"].str.endswith("floor").any()
             else ""
         )
@@ -131,7 +141,10 @@ def final(results: Results) -> Section:
             columns=lambda label: label.removeprefix("subword ")
         )
         section.blocks += [
-            "Word models leave unknown words unspelt, so they cannot be compared with models that pay for every character. The recommendation rests on the latter.",
+            (
+                "Word models leave unknown words unspelt, so they cannot be compared with models that pay for every "
+                "character. The recommendation rests on the latter."
+            ),
             Table("final_subwords", f"Bits per character of the subword models ({subwords['unit'].iloc[0]}).", table),
         ]
     if len(differences):
@@ -154,6 +167,9 @@ def final(results: Results) -> Section:
             + "]"
         )
         table = means(shown.assign(pair=pair, text=text), "pair", "text", "first")
-        caption = "Differences, with paired-bootstrap 95% intervals: in perplexity for word models, and in bits per character for subword models. Below zero, the first is better."
+        caption = (
+            "Differences, with paired-bootstrap 95% intervals: in perplexity for word models, and in bits per "
+            "character for subword models. Below zero, the first is better."
+        )
         section.blocks.append(Table("differences", caption, table.T if len(table) < len(table.columns) else table))
     return section

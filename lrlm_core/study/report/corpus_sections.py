@@ -29,14 +29,15 @@ def corpora(results: Results) -> Section:
     unknown = by_corpus(rows["oov_rate"], share)
     section.findings = [f"Word perplexity {treatment} the test words that the training text lacks: {unknown}."]
     section.blocks = [
-        f"Each corpus is shuffled, {split['evaluation_share']:.0%} of it (or its fixed test set) is set aside for the final "
-        f"evaluation, and the rest is cut into {split['folds']} folds. A round trains on {split['folds'] - 2} folds, "
-        f"validates on one and tests on one; up to {split['rounds'] or split['folds']} rounds were run. Brackets and error "
-        "bars give the standard error over rounds.",
+        f"Each corpus is shuffled, {split['evaluation_share']:.0%} of it (or its fixed test set) is set aside for the "
+        f"final evaluation, and the rest is cut into {split['folds']} folds. A round trains on {split['folds'] - 2} "
+        f"folds, validates on one and tests on one; up to {split['rounds'] or split['folds']} rounds were run. "
+        "Brackets and error bars give the standard error over rounds.",
         Table(
             "corpora",
-            "The corpora as used, without punctuation (the thesis' Table 1). Repeats are a share of the raw sentences; "
-            "unknown words, and words inside an 8-gram that the training part also has, of the first round's test words.",
+            "The corpora as used, without punctuation (the thesis' Table 1). Repeats are a share of the raw "
+            "sentences; unknown words, and words inside an 8-gram that the training part also has, of the first "
+            "round's test words.",
             pd.DataFrame(cells),
         ),
     ]
@@ -66,10 +67,11 @@ def method(results: Results) -> Section:
     return Section(
         "How this was made",
         blocks=[
-            "The method is that of Scarcella (2018), called the thesis here, with the comparison of model families that "
+            "The method is that of Scarcella (2018), called the thesis here, with the comparison of model families "
+            "that "
             "Shapiro (2020) calls for. " + departures,
-            "Every table here is also in report/tables/ as CSV and LaTeX, and every figure in report/figures/ as PDF. The "
-            "figures for each round are in tables/, and the trained models in models/.",
+            "Every table here is also in report/tables/ as CSV and LaTeX, and every figure in report/figures/ as "
+            "PDF. The figures for each round are in tables/, and the trained models in models/.",
             Table("credits", "Licences and credits.", credits.rename(columns=str.capitalize), prose=True),
             Listing("Sources and SHA-256 checksums", checksums),
             Listing(

@@ -47,7 +47,7 @@ def _panels(
         (5.5 if count == 1 else 9, 0.7 + lines * height * (1 if columns > 3 or shared_y else 1.2)), layout="constrained"
     )
     panels = figure.subplots(lines, columns, squeeze=False, sharey=shared_y).ravel()
-    legend = {}
+    legend: dict[str, Any] = {}
     for panel, (corpus, own) in zip(panels, rows.groupby("corpus", sort=False), strict=False):
         draw(panel, own)
         panel.set(title=corpus, xlabel="", ylabel="")
@@ -61,7 +61,11 @@ def _panels(
     figure.supylabel(labels[1], size="medium")
     if len(legend) > 1:
         figure.legend(
-            legend.values(), legend, loc="outside upper center", ncols=min(len(legend), 2 * columns + 1), frameon=False
+            legend.values(),
+            legend.keys(),
+            loc="outside upper center",
+            ncols=min(len(legend), 2 * columns + 1),
+            frameon=False,
         )
     return figure
 

@@ -15,8 +15,8 @@ def ngram(results: Results) -> Section:
     mean = means(rows, "order")
     near = percent_change(mean.div(mean.min(axis=1), axis=0), 1).le(_NEAR).idxmax(axis=1)
     finding = (
-        f"Of the n-gram orders tried, the lowest within {_NEAR}% of the best is {winners(near.map(str))}. "
-        f"The best perplexity is {by_corpus(mean.min(axis=1), number)}."
+        f"Of the n-gram orders tried, the lowest within {_NEAR}% of the best is {winners(near.map(str))}. The best "
+        f"perplexity is {by_corpus(mean.min(axis=1), number)}."
     )
     labels = "N-gram order", "Perplexity (log scale)"
     return Section(
@@ -57,7 +57,10 @@ def smoothing(results: Results) -> Section:
         "Smoothing",
         [finding],
         [
-            f"All methods are of order {rows['order'].iloc[0]}. Those that fit weights or discounts do so on the validation fold.",
+            (
+                f"All methods are of order {rows['order'].iloc[0]}. Those that fit weights or discounts do so on the "
+                "validation fold."
+            ),
             Figure(
                 "smoothing",
                 "Smoothing methods by corpus and data size, best first.",

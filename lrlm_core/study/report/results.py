@@ -40,5 +40,10 @@ def means(rows: pd.DataFrame, column: str, value: str = "perplexity", statistic:
     return summary.reindex(index=rows["corpus"].unique(), columns=rows[column].unique())
 
 
+def lowest(summary: pd.DataFrame) -> "pd.Series[str]":
+    """For each corpus, the column that holds its lowest figure."""
+    return summary.idxmin(axis=1).astype(str)
+
+
 def percent_change(new: Any, old: Any) -> Any:
     return 100 * (new / old - 1)

@@ -23,7 +23,10 @@ _STEPS = {
 def rnn(results: Results) -> Section:
     rows = results["rnn"]
     mean = means(rows, "hidden")
-    finding = f"The best RNN has {winners(mean.idxmin(axis=1).map('{} units'.format))}, with a perplexity of {by_corpus(mean.min(axis=1), number)}."
+    finding = (
+        f"The best RNN has {winners(mean.idxmin(axis=1).map('{} units'.format))}, with a perplexity of "
+        f"{by_corpus(mean.min(axis=1), number)}."
+    )
     if len(sizes := list(mean.columns)) > 1:
         last = percent_change(mean[sizes[-1]], mean[sizes[-2]])
         finding += (
@@ -60,7 +63,8 @@ def depth(results: Results) -> Section:
     return Section(
         "Back-propagation depth",
         [
-            f"Across depths from {mean.columns[0]} to {mean.columns[-1]} steps, the RNN's worst perplexity is above its best by {by_corpus(spread)}."
+            f"Across depths from {mean.columns[0]} to {mean.columns[-1]} steps, the RNN's worst perplexity is above "
+            f"its best by {by_corpus(spread)}."
         ],
         [
             Table(
@@ -83,10 +87,14 @@ def recipes(results: Results) -> Section:
     return Section(
         "The trainer or the language?",
         [
-            f"As a multiple of the 5-gram's, the {hidden}-unit RNN's perplexity is {thesis} with the {names[0]} recipe, and {tuned} with the {names[-1]} recipe."
+            f"As a multiple of the 5-gram's, the {hidden}-unit RNN's perplexity is {thesis} with the {names[0]} "
+            f"recipe, and {tuned} with the {names[-1]} recipe."
         ],
         [
-            "Each step keeps the ones before it. What the steps remove of a gap to the n-gram is owed to the trainer; only what remains can be owed to the language.",
+            (
+                "Each step keeps the ones before it. What the steps remove of a gap to the n-gram is owed to the "
+                "trainer; only what remains can be owed to the language."
+            ),
             Figure(
                 "recipes",
                 "From the thesis' training to the default, beside the 5-gram.",
@@ -113,20 +121,25 @@ def punctuation(results: Results) -> Section:
     parts = {name: means(own, "hidden").map(number) for name, own in series.items()} | {
         "change on stripping": change.map(signed_percent)
     }
-    shown = [size for size in without.columns if size > _SMALL] if len(without.columns) > 6 else []
+    shown = [size for size in without.columns if int(size) > _SMALL] if len(without.columns) > 6 else []
     table = pd.concat(
         {corpus: pd.DataFrame({name: part.loc[corpus] for name, part in parts.items()}).T for corpus in without.index}
     )
     table = table[shown or list(without.columns)].add_suffix(" units").rename_axis(["corpus", "text"])
     finding = (
-        f"Stripping punctuation changes the RNN's perplexity by {by_corpus(change.mean(axis=1), signed_percent)}. With the "
-        f"punctuated models scored on words alone, the change is {by_corpus(percent_change(without, words_only).mean(axis=1), signed_percent)}."
+        f"Stripping punctuation changes the RNN's perplexity by {by_corpus(change.mean(axis=1), signed_percent)}. "
+        "With the punctuated models scored on words alone, the change is "
+        f"{by_corpus(percent_change(without, words_only).mean(axis=1), signed_percent)}."
     )
     return Section(
         "Punctuation",
         [finding],
         [
-            "This is the one comparison of perplexities over different tokens. Scoring the punctuated models on words and sentence ends alone shows how much is owed to easy punctuation tokens; the sentence end stays easy, since a full stop gives it away.",
+            (
+                "This is the one comparison of perplexities over different tokens. Scoring the punctuated models on "
+                "words and sentence ends alone shows how much is owed to easy punctuation tokens; the sentence end "
+                "stays easy, since a full stop gives it away."
+            ),
             Figure(
                 "punctuation",
                 "The RNN with and without punctuation (the thesis' Figure 9).",

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lrlm_core.study.report import figures
 from lrlm_core.study.report.blocks import Figure, Section, Table
-from lrlm_core.study.report.results import Results, means, percent_change
+from lrlm_core.study.report.results import Results, lowest, means, percent_change
 from lrlm_core.study.report.wording import (
     by_corpus,
     cells,
@@ -20,9 +20,9 @@ from lrlm_core.study.report.wording import (
 
 BITS, BITS_LABEL = "bits_per_character", "Bits per character"
 _EFFORT = (
-    "No family is tuned within the study, except that the n-gram's order is chosen on the validation fold. Each trained "
-    "family runs with lrlm's defaults, which follow the size of the corpus, and stops by the validation fold. "
-    "docs/method.md states the effort that went into each family's defaults."
+    "No family is tuned within the study, except that the n-gram's order is chosen on the validation fold. Each "
+    "trained family runs with lrlm's defaults, which follow the size of the corpus, and stops by the validation "
+    "fold. lrlm's manual states the effort that went into each family's defaults."
 )
 
 
@@ -49,7 +49,7 @@ def subwords(results: Results) -> Section:
     findings = [
         "The best unit for the "
         + ". For the ".join(
-            f"{model}{' it' * bool(index)} is {winners(means(own, 'unit', BITS).idxmin(axis=1))}"
+            f"{model}{' it' * bool(index)} is {winners(lowest(means(own, 'unit', BITS)))}"
             for index, (model, own) in enumerate(rows.groupby("model", sort=False))
         )
         + "."
@@ -59,7 +59,10 @@ def subwords(results: Results) -> Section:
         "The choice of unit",
         findings if rows["unit"].nunique() > 1 else [],
         [
-            "Subword models spell every word, seen or not, so they are scored on all of the text: all bits spent over its characters, counting one for each line end. Pieces are fitted on the training part alone.",
+            (
+                "Subword models spell every word, seen or not, so they are scored on all of the text: all bits spent "
+                "over its characters, counting one for each line end. Pieces are fitted on the training part alone."
+            ),
             Figure(
                 "units", "Bits per character by unit.", lambda: figures.dots(rows, BITS, "unit", BITS_LABEL, "model")
             ),
@@ -74,15 +77,16 @@ def families(results: Results) -> Section:
     single = mean.drop(columns="mixture")
     gain = -percent_change(mean["mixture"], single.min(axis=1))
     timings = _labelled(results["timings"].query("unit != 'word'"))
-    timings = timings.groupby(["corpus", "model", "unit", "round", "fraction"], as_index=False)["cpu_seconds"].sum()
-    timed = rows.merge(timings, on=["corpus", "model", "unit", "round", "fraction"])
+    keys = ["corpus", "model", "unit", "round", "fraction"]
+    timed = rows.join(timings.groupby(keys)["cpu_seconds"].sum(), on=keys, how="inner")
     timed["cpu_seconds"] = timed.groupby(["corpus", "model"])["cpu_seconds"].transform("mean").clip(lower=0.01)
     labels = "Processor seconds to train (log scale)", BITS_LABEL
     weights = means(rows[rows["model"] != "mixture"], "model", "weight").map("{:.2f}".format)
     return Section(
         "Model families",
         [
-            f"In cross-validation on subwords, the best single family is {winners('the ' + single.idxmin(axis=1))}. Mixing the families gains a further {by_corpus(gain)}."
+            f"In cross-validation on subwords, the best single family is {winners('the ' + lowest(single))}. Mixing "
+            f"the families gains a further {by_corpus(gain)}."
         ],
         [
             _EFFORT,
@@ -162,7 +166,10 @@ def transfer(results: Results) -> Section:
         "Do related languages help?",
         [f"On {target}, first training on {sources} changes {'; and '.join(changes)}."],
         [
-            f"A pretrained model learns its pieces and its weights from {sources}, and is then tuned and tested on {target}. The others see {target} alone.",
+            (
+                f"A pretrained model learns its pieces and its weights from {sources}, and is then tuned and tested "
+                f"on {target}. The others see {target} alone."
+            ),
             Figure(
                 "transfer",
                 "With and without pretraining on related languages.",
@@ -189,10 +196,15 @@ def keyboard(results: Results) -> Section:
     return Section(
         "At the keyboard",
         [
-            f"A keyboard with {stage['suggestions']} suggestions saves most with {winners('the ' + saved.idxmax(axis=1))}. The keystrokes saved are {by_corpus(saved.max(axis=1), share)}."
+            f"A keyboard with {stage['suggestions']} suggestions saves most with {winners('the ' + lowest(-saved))}. "
+            f"The keystrokes saved are {by_corpus(saved.max(axis=1), share)}."
         ],
         [
-            f"Each final model suggests words to a typist of about the first {stage['words']:,} words of the evaluation set, who taps a word as soon as it is offered, at the cost of one key. Word and subword models can be compared here, since all of the text is typed.",
+            (
+                f"Each final model suggests words to a typist of about the first {stage['words']:,} words of the "
+                "evaluation set, who taps a word as soon as it is offered, at the cost of one key. Word and subword "
+                "models can be compared here, since all of the text is typed."
+            ),
             Table("keystrokes", "Keystrokes saved, with the standard error over sentences.", keys),
             Table(
                 "next_word",

@@ -1,0 +1,64 @@
+"""The examples in the README and docs/ run. Blocks marked `console` install things; test_on_demand.py covers those."""
+
+import os
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+import yaml
+
+from lrlm_core.ngram.smoothing import METHODS
+from lrlm_core.rnn.recipes import RECIPES
+from lrlm_core.study import config, schema
+from lrlm_core.text.artificial import Language
+from studies import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(page):
+    return re.findall(r"^```(sh|python|yaml)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_the_examples_run(page, files):
+    """Studies are only planned here."""
+    Path("articles").mkdir()
+    Path("articles/1.txt").write_text(Language("isolating", 500, 1).text().replace(".\n", ". "))
+    Path("nbest.txt").write_text("utt-1 ngiya ekhaya\nutt-2 ngiya\n")
+    Path("ac_cost.txt").write_text("utt-1 10\nutt-2 12\n")
+    Path("references.txt").write_text("utt ngiya ekhaya\n")
+    if page.name == "study.md":
+        Path("study.yaml").write_text("name: mine\ncorpora: [{name: a, path: train.txt}]")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for language, code in examples(page):
+        if language == "yaml":
+            assert config.parse(yaml.safe_load(code)).corpora
+            continue
+        if "lstm" in code and not find_spec("torch"):
+            pytest.skip("PyTorch is not installed")
+        command = (
+            [sys.executable, "-c", code]
+            if language == "python"
+            else ["bash", "-ec", code.replace("lrlm study", "lrlm study --dry-run")]
+        )
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+
+def test_every_config_key_method_and_recipe_is_documented():
+    sections = [kind for kind in vars(schema).values() if isinstance(kind, type) and issubclass(kind, schema.Section)]
+    documented = set(
+        re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs" / "config.md").read_text())))
+    )
+    assert {key for section in sections for key in section.model_fields} <= documented
+    assert not [name for name in (*METHODS, *RECIPES) if f"`{name}`" not in (ROOT / "docs" / "models.md").read_text()]
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -1,0 +1,116 @@
+"""Slow tests that need more than `make test` installs: make test-on-demand."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import pytest
+import yaml
+
+from studies import BARE, ROOT, Study, write_corpus
+
+pytestmark = pytest.mark.on_demand
+SAMPLE = yaml.safe_load((ROOT / "config.yaml").read_text())
+
+
+@pytest.fixture(scope="module")
+def local_tables(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("local"), SAMPLE)
+    study.run("tables")
+    return study.repeatable_tables()
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """What is committed, as a user would get it."""
+    folder = tmp_path_factory.mktemp("clone") / "lrlm"
+    subprocess.run(["git", "clone", "--quiet", ROOT, folder], check=True)
+    return folder
+
+
+def test_twenty_kills_lose_nothing(local_tables, tmp_path):
+    study, chance = Study(tmp_path, SAMPLE), random.Random(1)
+    for _ in range(20):
+        with (tmp_path / "output").open("w") as output:
+            run = subprocess.Popen(
+                study.arguments("--cores", 2), cwd=tmp_path, stdout=output, stderr=output, start_new_session=True
+            )
+            time.sleep(chance.uniform(0.8, 3.5))
+            assert run.poll() is None, (tmp_path / "output").read_text()[-3000:]
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
+            run.wait()
+    assert list(study.results.rglob("*.scores"))
+    study.run()
+    assert study.repeatable_tables() == local_tables
+    assert (study.results / "report" / "index.html").exists() and not list(study.results.rglob("*.partial"))
+
+
+@pytest.mark.skipif(not shutil.which("sbatch"), reason="Slurm is not on PATH")
+def test_the_sample_study_on_slurm_equals_the_local_one(local_tables, tmp_path):
+    study = Study(tmp_path, SAMPLE)
+    polling = (
+        "--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2"
+    )
+    output = study.run("--profile", "slurm", *polling.split())
+    assert "has been submitted with SLURM jobid" in output
+    assert study.repeatable_tables() == local_tables and (study.results / "report" / "index.html").exists()
+
+
+@pytest.mark.skipif(not shutil.which("conda"), reason="conda is not on PATH")
+def test_the_sample_study_under_conda_equals_the_local_one(local_tables, clone, tmp_path):
+    study = Study(tmp_path, SAMPLE, [sys.executable, "-m", "snakemake", "--snakefile", str(clone / "Snakefile")])
+    study.run("--sdm", "conda")
+    assert '"Python": "3.12' in (study.results / "record.json").read_text()
+    assert study.table("final") and study.repeatable_tables()["ngram.csv"] == local_tables["ngram.csv"]
+
+
+@pytest.mark.parametrize("version", ["3.11", "3.13"])
+@pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
+def test_an_install_runs_studies_anywhere(kind, version, clone, tmp_path):
+    if not shutil.which(f"python{version}"):
+        pytest.skip(f"python{version} is not on PATH")
+    folder = tmp_path / "my work"
+    subprocess.run([f"python{version}", "-m", "venv", folder / "the venv"], check=True)
+    tools, clean = (
+        folder / "the venv" / "bin",
+        {name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
+    )
+    if kind == "git":
+        package = f"git+{clone.as_uri()}"
+    else:
+        wheel = [
+            tools / "python",
+            "-m",
+            "pip",
+            "wheel",
+            "--quiet",
+            "--no-deps",
+            "--wheel-dir",
+            tmp_path / "dist",
+            clone,
+        ]
+        sdist = [sys.executable, "-m", "build", "--sdist", "--no-isolation", "--outdir", tmp_path / "dist", clone]
+        subprocess.run(wheel if kind == "wheel" else sdist, check=True, capture_output=True)
+        (package,) = (tmp_path / "dist").iterdir()
+    subprocess.run(
+        [tools / "python", "-m", "pip", "install", "--quiet", "--no-compile", package], check=True, env=clean
+    )
+    (folder / "articles").mkdir()
+    write_corpus(folder / "articles" / "one.txt", 1)
+    subprocess.run([tools / "lrlm", "init", "articles", "-o", "mine.yaml"], cwd=folder, check=True, env=clean)
+    mine = Study(
+        folder,
+        yaml.safe_load((folder / "mine.yaml").read_text()) | BARE | {"report": True},
+        [tools / "lrlm", "study"],
+        clean,
+    )
+    mine.run()
+    assert (mine.results / "report" / "index.html").exists()
+    subprocess.run([tools / "lrlm", "study", "--quiet"], cwd=folder, check=True, env=clean)
+    assert "This text is artificial" in (folder / "results" / "sample" / "report" / "index.html").read_text()
