@@ -12,7 +12,7 @@ GOAL = 1.489
 
 def run(bench: Bench) -> Iterator[Row]:
     train, valid, test = bench.split("zul")
-    for epochs in range(4, 13):
+    for epochs in range(5, 13):
         ours = bench.run(
             f"{LRLM} train lstm {train} --valid {valid} --unit {UNIT} --epochs {epochs} -o lstm.lm", cores=1
         )

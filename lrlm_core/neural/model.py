@@ -25,6 +25,7 @@ from lrlm_core.storage import Arrays, Header
 from lrlm_core.text.vocabulary import Vocabulary
 
 _FEWEST_EPOCHS, _MOST_EPOCHS = 6, 30
+_FULL_DROPOUT_EPOCHS = 18
 _SHAPE = "hidden", "layers", "dropout", "activation", "context"
 
 
@@ -53,9 +54,8 @@ class NeuralModel(Model):
         if settings.checkpoint:
             storage.check_writable(settings.checkpoint)
         chosen = {name: value for name, value in asdict(settings).items() if name not in ("checkpoint", "resume")}
-        given = {name: chosen[name] for name in _SHAPE if chosen.get(name) is not None}
         earlier = training.start_from if isinstance(training.start_from, cls) else None
-        shape = earlier.info["shape"] if earlier else cls.architecture.shape_for(len(training.ids)) | given
+        shape, planned, epochs = cls._plan(training, chosen, earlier.info["shape"] if earlier else {})
         torch.manual_seed(settings.seed)
         network: Network = cls.architecture(len(training.vocabulary), **shape)
         if earlier:
@@ -63,9 +63,6 @@ class NeuralModel(Model):
         else:
             counts = np.bincount(training.ids, minlength=len(training.vocabulary)) + 0.1
             network.biases.data.copy_(torch.from_numpy(np.log(counts / counts.sum())))
-        affordable = network.work / sum(weights.numel() for weights in network.parameters()) / len(training.ids)
-        default = min(max(round(affordable), _FEWEST_EPOCHS), _MOST_EPOCHS)
-        planned, epochs = training.schedule or [settings.epochs or default] * 2
         network.to(devices.choose(settings.device))
         trainer = Trainer(network, training, planned, settings.learning_rate, settings.seed)
         fingerprint = _fingerprint(training, [cls.family, shape, planned, settings.learning_rate, settings.seed])
@@ -77,6 +74,19 @@ class NeuralModel(Model):
         info = {"settings": chosen, "shape": shape, "schedule": [planned, history.best_epoch]}
         valid_perplexity = 10 ** min(history.costs) if history.costs else None
         return cls(training.vocabulary, info | {"valid_perplexity": valid_perplexity}, trainer.best)
+
+    @classmethod
+    def _plan(cls, training: Training, chosen: Header, fixed: Header) -> tuple[Header, int, int]:
+        """The network's shape, the epochs over which the rate decays, and the most epochs to run."""
+        given = {name: chosen[name] for name in _SHAPE if chosen.get(name) is not None} | fixed
+        shape = cls.architecture.shape_for(len(training.ids)) | given
+        with torch.device("meta"):
+            size = sum(weights.numel() for weights in cls.architecture(len(training.vocabulary), **shape).parameters())
+        affordable = min(max(round(cls.architecture.work / size / len(training.ids)), _FEWEST_EPOCHS), _MOST_EPOCHS)
+        planned, epochs = training.schedule or [chosen["epochs"] or affordable] * 2
+        if "dropout" not in given:  # A short run has little chance to overfit.
+            shape["dropout"] *= min(1, planned / _FULL_DROPOUT_EPOCHS)
+        return shape, planned, epochs
 
     def log_probs(self, ids: Ids) -> Floats:
         return batches.log_probs(self.network, ids)

@@ -65,6 +65,8 @@ def check_file(path: StrPath) -> None:
         raise LrlmError(f"{path} is not UTF-8; save it as UTF-8") from None
     except yaml.YAMLError as error:
         raise LrlmError(f"{path} is not valid YAML (indent with spaces, and quote odd text): {error}") from None
+    if not isinstance(nodes[0], yaml.MappingNode):
+        raise LrlmError(f"{path} holds no settings; `lrlm init` writes a config to start from")
     seen = set()
     for node in nodes:
         if isinstance(node, yaml.MappingNode) and id(node) not in seen:

@@ -1,5 +1,6 @@
 """The study's config, typed. The defaults are the `thesis` preset; docs/config.md describes every key."""
 
+import re
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -39,6 +40,12 @@ def _subword_unit(unit: str) -> str:
 def _recipe(name: str) -> str:
     if name not in RECIPES:
         raise ValueError(f"choose from {', '.join(RECIPES)}")
+    return name
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise ValueError("it names a folder, so use only letters, digits, hyphens and underscores")
     return name
 
 
@@ -98,7 +105,7 @@ Sources = Annotated[list[Source], BeforeValidator(_listed)]
 
 
 class Corpus(Section):
-    name: Annotated[str, Field(min_length=1, max_length=100, pattern=r"^\S([^\r\n\t]*\S)?$")]
+    name: Annotated[str, AfterValidator(lambda name: " ".join(name.split())), Field(min_length=1, max_length=100)]
     sources: Annotated[Sources, Field(min_length=1)]
     test: Sources = []
     encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
@@ -244,7 +251,7 @@ class Final(Stage):
 
 
 class Config(Section):
-    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)]
+    name: Annotated[str, AfterValidator(_folder_name), Field(max_length=100)]
     preset: Literal["thesis", "quick"] = "thesis"
     seed: Annotated[int, Field(ge=0)] = 1
     mirror: str | None = None

@@ -12,7 +12,7 @@ _ABBREVIATION = rf"(?<!\p{{Lu}})(?:{_TITLES}|\p{{Lu}})|\b(?:bv|e\.g|i\.e|isb|vs|
 _BOUNDARY = regex.compile(
     rf"""
     [.!?…] (?<! (?:{_ABBREVIATION}) \. )
-    (?: [.!?…"”’'»)\]]* \K \s+ (?= ["“‘'«(\[]* \p{{Lu}} | ['’‘ʼ]n \s \p{{Lu}} )
+    (?: [.!?…"”’'»)\]]{{0,8}} \K \s+ (?= ["“‘'«(\[]* \p{{Lu}} | ['’‘ʼ]n \s \p{{Lu}} )
       | (?<= \p{{Ll}}{{2}} . ) \K (?= \p{{Lu}} \p{{L}} )  # Glued by PDF extraction, as in ekhaya.Uthe
     )""",
     regex.VERBOSE,
