@@ -5,6 +5,11 @@ import os
 import sys
 from pathlib import Path
 
+BASE = Path(workflow.basedir)
+# Snakemake puts this folder first on the import path, where a clone's source would hide the lrlm that is installed.
+if str(BASE) in sys.path:
+    sys.path.remove(str(BASE))
+
 from lrlm_core import LrlmError, families, provenance
 from lrlm_core.study import code, forecast, housekeeping
 from lrlm_core.study import config as study_config
@@ -12,7 +17,6 @@ from lrlm_core.study.costs import Costs
 from lrlm_core.study.plan import Plan, modules_for, slug
 from lrlm_core.study.schema import STAGES
 
-BASE = Path(workflow.basedir)
 SCRIPTS = BASE / "workflow" / "scripts"
 CONDA = str(BASE / "envs" / "lrlm.yaml")
 IN_CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)

@@ -30,4 +30,5 @@ def launch(options: Sequence[str]) -> NoReturn:
             for file in takewhile(lambda value: not value.startswith("-"), options[index + 1 :]):
                 config.check_file(file)
     os.environ.pop("OPENBLAS_NUM_THREADS", None)
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *options])
+    snakemake = [sys.executable, "-P", "-m", "snakemake"]
+    os.execv(sys.executable, [*snakemake, "--snakefile", str(WORKFLOW / "Snakefile"), *options])
