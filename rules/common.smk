@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 BASE = Path(workflow.basedir)
-# Snakemake puts this folder first on the import path, where a clone's source would hide the lrlm that is installed.
-if str(BASE) in sys.path:
+# Snakemake puts this folder first on the import path, where an unbuilt clone would hide the lrlm that is installed.
+if str(BASE) in sys.path and not any(BASE.glob("lrlm_core/*/*.so")):
     sys.path.remove(str(BASE))
 
 from lrlm_core import LrlmError, families, provenance
