@@ -100,6 +100,11 @@ onstart:
         held.append(housekeeping.lock(plan))
     except LrlmError as problem:
         stop(problem)
+    # With a rate limit, each job leaves a timer that reschedules every second, so the scheduler's work grows with the
+    # square of the study. No option turns the limit off, and its default of 100 jobs a second is never reached here.
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and limit.max_jobs >= 100 * limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
     jobs = list(workflow.dag.needrun_jobs())
     housekeeping.sweep(plan, (str(output) for job in jobs for output in job.output))
     if seconds := training_seconds(jobs):

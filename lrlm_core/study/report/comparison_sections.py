@@ -6,7 +6,17 @@ import pandas as pd
 from lrlm_core.study.report import figures
 from lrlm_core.study.report.blocks import Figure, Section, Table
 from lrlm_core.study.report.results import Results, lowest, means, percent_change
-from lrlm_core.study.report.wording import by_corpus, cells, model_label, number, share, signed_percent, which, winners
+from lrlm_core.study.report.wording import (
+    by_corpus,
+    cells,
+    decimals,
+    model_label,
+    number,
+    share,
+    signed_percent,
+    which,
+    winners,
+)
 
 
 def interpolation(results: Results) -> Section:
@@ -87,7 +97,8 @@ def data_size(results: Results) -> Section:
 def _with_intervals(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
     text = rows[measure].map(number) + " [" + rows["low"].map(number) + ", " + rows["high"].map(number) + "]"
     if "seed_spread" in rows:
-        text += rows["seed_spread"].map(lambda spread: "" if pd.isna(spread) else f" ±{spread:.2g}")
+        spreads = zip(rows["seed_spread"], rows[measure].map(decimals), strict=True)
+        text += ["" if pd.isna(spread) else f" ±{number(spread, places + 1)}" for spread, places in spreads]
     return means(rows.assign(text=text), "model", "text", "first").fillna("–").rename(columns=model_label)
 
 

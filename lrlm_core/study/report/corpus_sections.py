@@ -41,15 +41,20 @@ def corpora(results: Results) -> Section:
             pd.DataFrame(cells),
         ),
     ]
-    if len(found := results["cleaning"].set_index("corpus")):
-        listed = {
-            "What": found["kind"] + ": " + found["reason"],
-            "Count": found["count"].map("{:,}".format),
-            "Examples": found["examples"],
-        }
-        caption = "Lines that were dropped, and sentences that look damaged. Those that only look damaged were kept."
-        section.blocks.append(Table("cleaning", caption, pd.DataFrame(listed), prose=True))
     return section
+
+
+def cleaning(results: Results) -> Section:
+    found, title = results["cleaning"].set_index("corpus"), "What was dropped, and what looks damaged"
+    if found.empty:
+        return Section(title, blocks=["Nothing was dropped, and nothing looks damaged."])
+    listed = {
+        "What": found["kind"] + ": " + found["reason"],
+        "Count": found["count"].map("{:,}".format),
+        "Examples": found["examples"],
+    }
+    caption = "Lines that were dropped, and sentences that look damaged. Those that only look damaged were kept."
+    return Section(title, blocks=[Table("cleaning", caption, pd.DataFrame(listed), prose=True)])
 
 
 def method(results: Results) -> Section:

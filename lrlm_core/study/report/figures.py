@@ -97,7 +97,7 @@ def lines(
     return _panels(rows, draw, labels, 2.1, shared_y=False)
 
 
-def dots(rows: pd.DataFrame, x: str, y: str, label: str, series: str | None = None, log: bool = False) -> Figure:
+def dots(rows: pd.DataFrame, x: str, y: str, label: str, series: str | None = None) -> Figure:
     """A line of dots for each value of `y`: means over rounds with their standard errors."""
     rows = rows[np.isfinite(rows[x])]
     order, count = list(rows[y].unique()), rows[series].nunique() if series else 1
@@ -109,9 +109,6 @@ def dots(rows: pd.DataFrame, x: str, y: str, label: str, series: str | None = No
             err_kws={"linewidth": 1}, ax=panel, **styles,
         )  # fmt: skip
         panel.grid(axis="y", visible=True)
-        panel.xaxis.set_major_locator(MaxNLocator(4))
-        if log:
-            panel.set(xscale="log")
-            _plain_log(panel.xaxis, own[x].min(), own[x].max())
+        panel.xaxis.set_major_locator(MaxNLocator(3, prune="both", min_n_ticks=3))
 
     return _panels(rows, draw, (label, ""), 0.6 + 0.24 * len(order), shared_y=True)

@@ -52,7 +52,8 @@ def smoothing(results: Results) -> Section:
         gain = -percent_change(largest.min(axis=1), largest["modified-kneser-ney"])
         finding += f" Against modified Kneser-Ney it gains {by_corpus(gain)}."
     ranked = largest.map(number) + " [" + largest.rank(axis=1, method="min").astype(int).astype(str) + "]"
-    label = "Perplexity as a multiple of the best method's (log scale)"
+    near = rows[rows.groupby("smoothing")["ratio"].transform("median") < 2]
+    label = "Perplexity as a multiple of the best method's"
     return Section(
         "Smoothing",
         [finding],
@@ -63,8 +64,8 @@ def smoothing(results: Results) -> Section:
             ),
             Figure(
                 "smoothing",
-                "Smoothing methods by corpus and data size, best first.",
-                lambda: figures.dots(rows, "ratio", "smoothing", label, "Training text", log=True),
+                "Smoothing methods by corpus and data size, best first, less any at twice the best's perplexity.",
+                lambda: figures.dots(near, "ratio", "smoothing", label, "Training text"),
             ),
             Table(
                 "smoothing",

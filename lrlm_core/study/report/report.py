@@ -41,6 +41,7 @@ SECTIONS: list[Callable[[Results], Section]] = [
     subword_sections.learning_curves,
     subword_sections.transfer,
     subword_sections.keyboard,
+    corpus_sections.cleaning,
 ]
 
 

@@ -54,17 +54,26 @@ def subwords(results: Results) -> Section:
         )
         + "."
     ]
+    several = rows["unit"].nunique() > 1
     table = cells(rows.assign(pair=rows["model"] + ", " + rows["unit"]), "pair", BITS)
     return Section(
         "The choice of unit",
-        findings if rows["unit"].nunique() > 1 else [],
+        findings if several else [],
         [
             (
                 "Subword models spell every word, seen or not, so they are scored on all of the text: all bits spent "
                 "over its characters, counting one for each line end. Pieces are fitted on the training part alone."
             ),
-            Figure(
-                "units", "Bits per character by unit.", lambda: figures.dots(rows, BITS, "unit", BITS_LABEL, "model")
+            *(
+                [
+                    Figure(
+                        "units",
+                        "Bits per character by unit.",
+                        lambda: figures.dots(rows, BITS, "unit", BITS_LABEL, "model"),
+                    )
+                ]
+                if several
+                else []
             ),
             Table("units", "Bits per character by model and unit.", table.T if len(table.columns) > 6 else table),
         ],
