@@ -79,7 +79,7 @@ class Row(NamedTuple):
 
 
 def faster(measure: str, ours: float, theirs: float, target: float | None, notes: tuple[str, str] = ("", "")) -> Row:
-    times = (f"{seconds:.3g} s{note}" for seconds, note in zip((ours, theirs), notes, strict=True))
+    times = (f"{float(f'{seconds:.3g}'):,g} s{note}" for seconds, note in zip((ours, theirs), notes, strict=True))
     row = Row(measure, next(times), next(times), f"{theirs / ours:.1f}×")
     return row._replace(target=f"{target:g}×", met=theirs / ours >= target) if target else row
 
