@@ -3,6 +3,7 @@
 import os
 import resource
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -190,6 +191,13 @@ def test_a_full_disk_gives_a_clear_error_and_no_half_written_output(tmp_path):
     output = study.run(fails=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)))
     assert "cannot write results/t/work/a/prepared" in output
     assert not [file for file in (study.results / "work").rglob("*") if file.is_file()]
+
+
+def test_lrlm_study_needs_no_options_but_the_config(tmp_path):
+    write_corpus(tmp_path / "a.txt", 1)
+    study = Study(tmp_path, BARE | {"corpora": CORPORA[:1], "rnn": False, "final": False})
+    subprocess.run(study.arguments(), cwd=tmp_path, check=True, capture_output=True)
+    assert study.table("ngram")
 
 
 def test_a_config_is_validated_before_any_job(tmp_path):

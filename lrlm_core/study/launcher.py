@@ -11,6 +11,7 @@ from lrlm_core.study import config
 
 _BUNDLE = Path(__file__).with_name("bundle")  # In a wheel. A checkout has the workflow at its top.
 WORKFLOW = _BUNDLE if _BUNDLE.is_dir() else Path(__file__).resolve().parents[2]
+_CHOOSE_CORES = "-c", "--cores", "-j", "--jobs", "--profile", "-e", "--executor"
 
 
 def _resolved(options: Sequence[str]) -> list[str]:
@@ -29,6 +30,8 @@ def launch(options: Sequence[str]) -> NoReturn:
         if option in ("--configfile", "--configfiles"):  # Snakemake would meet a faulty file first, with a traceback.
             for file in takewhile(lambda value: not value.startswith("-"), options[index + 1 :]):
                 config.check_file(file)
+    if not any(option.startswith(_CHOOSE_CORES) for option in options):
+        options = ["--cores=all", *options]
     os.environ.pop("OPENBLAS_NUM_THREADS", None)
     snakemake = [sys.executable, "-P", "-m", "snakemake"]
     os.execv(sys.executable, [*snakemake, "--snakefile", str(WORKFLOW / "Snakefile"), *options])
