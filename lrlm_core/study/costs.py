@@ -11,7 +11,7 @@ from lrlm_core.text import reading
 _BYTES_PER_WORD = 7
 _DOWNLOAD_WORDS = 1_000_000  # The size of a download is not known until it is here.
 _PIECES_PER_WORD = {"word": 1.08, "char": 7.5, "bpe": 2.2, "unigram": 2.2}
-_NEURAL_SECONDS = {"ffnn": 25, "lstm": 75, "transformer": 75}  # An epoch of a million tokens on one core.
+_NEURAL_SECONDS = {"ffnn": 50, "lstm": 75, "transformer": 75}  # An epoch's arithmetic at a million tokens.
 
 
 class Cost(NamedTuple):
@@ -64,7 +64,7 @@ def _one_model(family: str, settings: dict[str, Any], tokens: float, types: floa
             * (3e-7 + operations / (1.3e11 if batched else 5e10))
         )
         return Cost(seconds, (tokens * 100 + 2 * types * hidden * 40) / 1e6)  # Twice the types, for agglutination.
-    epoch = _NEURAL_SECONDS[family] * (tokens / 1e6) ** 1.6 + tokens * 5e-6
+    epoch = _NEURAL_SECONDS[family] * (tokens / 1e6) ** 1.6 + tokens * 4e-5
     return Cost(3 + (settings["epochs"] or 30) * epoch, 1500 + tokens * 300e-6)
 
 

@@ -64,7 +64,7 @@ def _panels(
             legend.values(),
             legend.keys(),
             loc="outside upper center",
-            ncols=min(len(legend), 2 * columns + 1),
+            ncols=min(len(legend), 3 * columns),
             frameon=False,
         )
     return figure
@@ -76,10 +76,11 @@ def lines(
     """Means over rounds with their standard errors. `log` holds the letters of the axes that are logarithmic."""
     rows = rows[np.isfinite(rows[y])]
     order = list(rows[series].unique()) if series else None
-    styles = (
+    styles: dict[str, Any] = (
         {"hue": series, "style": series, "hue_order": order, "style_order": order, "dashes": False} if series else {}
     )
     markers = {"markers": list(_MARKERS[: len(order)])} if order else {"marker": "o"}
+    styles |= {"markersize": 5, "markeredgewidth": 0}
 
     def draw(panel: Axes, own: pd.DataFrame) -> None:
         sns.lineplot(

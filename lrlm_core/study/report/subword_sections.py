@@ -134,7 +134,7 @@ def learning_curves(results: Results) -> Section:
             model: _overtakes(curves[model], curves["n-gram"]) for model in curves if model != "n-gram"
         }
     table = pd.DataFrame(crossings).T.rename_axis("corpus")
-    counts = "; ".join(f"by the {model} for {which(~table[model].str.startswith('not'))}" for model in table)
+    counts = "; ".join(f"by the {model} model for {which(~table[model].str.startswith('not'))}" for model in table)
     labels = "Training words, in thousands (log scale)", BITS_LABEL
     return Section(
         "Learning curves",
