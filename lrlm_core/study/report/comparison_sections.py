@@ -120,7 +120,7 @@ def _recommendation(results: Results, final_rows: pd.DataFrame) -> str:
 def _verdict(pairs: pd.DataFrame) -> str:
     verdicts = pd.Series("neither", pairs.index).mask(pairs["high"] < 0, "the RNN").mask(pairs["low"] > 0, "the n-gram")
     gaps = by_corpus(pairs["percent"], signed_percent)
-    return f"Among word models the clear winner is {winners(verdicts)}. Against the n-gram, the RNN's perplexity is {gaps}."
+    return f"Among word models the clear winner is {winners(verdicts)}. The RNN's perplexity differs by {gaps}."
 
 
 def final(results: Results) -> Section:
