@@ -81,6 +81,15 @@ def test_discounts_fall_back_only_where_they_must_and_the_model_says_so():
     assert [note[:8] for note in notes] == ["order 3:"]
 
 
+def test_a_discount_of_a_whole_count_falls_back_only_when_backing_off():
+    """No bigram is seen four times, so D3+ is 3."""
+    lines = ["a", "b", "c", "d", "d", "e", "e", "e"]
+    for method, falls_back in (("modified-kneser-ney", False), ("modified-kneser-ney-backoff", True)):
+        model = lrlm_core.train("ngram", lines, order=2, smoothing=method)
+        assert any(note.startswith("order 2") for note in model.info["notes"]) == falls_back
+        assert np.isfinite(lrlm_core.score(model, ["e"]).log_probs).all()
+
+
 def test_markers_and_unk_in_the_text():
     marked, bare = (lrlm_core.train("ngram", lines) for lines in (["a <unk> b", "<s> a b </s>"], ["a <unk> b", "a b"]))
     scores = lrlm_core.evaluate(marked, ["<s> a <unk> b z </s>"])

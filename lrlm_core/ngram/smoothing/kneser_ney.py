@@ -17,7 +17,7 @@ def absolute(evidence: Evidence, discount: float = 0.75) -> Iterator[Estimate]:
 def estimate_discounts(counts: Ids, modified: bool) -> list[float] | None:
     """One discount, or D1, D2 and D3+, from the counts of counts; None if there are too few to give sound ones."""
     n = counts_of_counts(counts, 4)
-    if not all(n[1:5] if modified else n[1:3]):
+    if not all(n[1:4] if modified else n[1:3]):
         return None
     y = n[1] / (n[1] + 2 * n[2])
     discounts = [r - (r + 1) * y * n[r + 1] / n[r] for r in (1, 2, 3)] if modified else [y]
@@ -28,6 +28,8 @@ def kneser_ney(evidence: Evidence, *, modified: bool, backs_off: bool = False) -
     for index, level in enumerate(evidence.levels):
         counts = continuation_counts(evidence.levels, index)
         discounts = estimate_discounts(counts, modified)
+        if backs_off and discounts and discounts[-1] >= len(discounts):  # A seen n-gram would be left with nothing.
+            discounts = None
         if discounts is None:
             discounts = FALLBACK if modified else FALLBACK[:1]
             if len(counts):
