@@ -30,6 +30,10 @@ class Training:
     start_from: "Model | None" = None  # A model of the same shape to go on training.
     show_progress: bool = False
 
+    def require_a_way_to_stop(self, epochs: float | None) -> None:
+        if self.valid is None and not (epochs or self.schedule):
+            raise LrlmError("training stops by validation text; give some with --valid, or set --epochs")
+
 
 class Model(ABC):
     """A distribution over the next token of a sentence. All probabilities are base-10 logarithms."""

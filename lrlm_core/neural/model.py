@@ -12,7 +12,6 @@ import xxhash
 
 from lrlm_core import parallel, storage
 from lrlm_core.arrays import Floats, Ids
-from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model, State, Training
 from lrlm_core.neural import batches, devices
 from lrlm_core.neural.feed_forward import FeedForward
@@ -49,8 +48,7 @@ class NeuralModel(Model):
 
     @classmethod
     def fit(cls, training: Training, settings: NeuralSettings) -> Self:
-        if training.valid is None and not (settings.epochs or training.schedule):
-            raise LrlmError("training stops by validation text; give some with --valid, or set --epochs")
+        training.require_a_way_to_stop(settings.epochs)
         if settings.checkpoint:
             storage.check_writable(settings.checkpoint)
         chosen = {name: value for name, value in asdict(settings).items() if name not in ("checkpoint", "resume")}

@@ -12,7 +12,6 @@ from lrlm_core.ngram import _search
 from lrlm_core.ngram._estimation import context_sums
 from lrlm_core.text.tokens import BOS, EOS
 
-LOG_ZERO = -99.0  # How ARPA spells a probability of zero.
 _SCORING_SPAN = 1 << 16
 
 

@@ -57,8 +57,7 @@ class RnnModel(Model):
 
     @classmethod
     def fit(cls, training: Training, settings: RnnSettings) -> Self:
-        if training.valid is None and not (settings.epochs or training.schedule):
-            raise LrlmError("training stops by validation text; give some with --valid, or set --epochs")
+        training.require_a_way_to_stop(settings.epochs)
         size, recipe = len(training.vocabulary), RECIPES[settings.recipe]
         tuning = tune(recipe, settings.hidden, settings.depth, settings.threads, len(training.ids), size)
         notes: list[str] = []

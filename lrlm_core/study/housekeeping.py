@@ -34,7 +34,7 @@ def _outdated(plan: Plan, to_redo: set[str]) -> Iterator[str]:
                 yield from (f"{plan.root}/tables/{table.name}.csv", *[corpus.models] * (table.stage == "final"))
 
 
-def sweep(plan: Plan, to_redo: Iterable[str] = ()) -> None:
+def sweep(plan: Plan, to_redo: Iterable[str]) -> None:
     """Remove what a killed job left, and results that are unwanted or out of date. work/ stays, as a cache.
 
     Only what a study itself writes is removed, never a file that its user put beside it.
