@@ -1,5 +1,6 @@
 """What every model family provides."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 from lrlm_core import storage
 from lrlm_core.arrays import Floats, Ids
+from lrlm_core.drawing import pick
 from lrlm_core.errors import LrlmError
 from lrlm_core.settings import Settings
 from lrlm_core.storage import Arrays, Header, StrPath
@@ -61,6 +63,11 @@ class Model(ABC):
 
         A sentence starts from the state None and the token BOS.
         """
+
+    def draw(self, states: Sequence[State], tokens: Sequence[int], uniforms: Floats) -> tuple[list[State], list[int]]:
+        """Like `step`, but with a token from each distribution, chosen by a uniform random number for each."""
+        after, log_probs = self.step(states, tokens)
+        return after, pick(log_probs * math.log(10), uniforms)[0].tolist()
 
     @abstractmethod
     def arrays(self) -> Arrays:

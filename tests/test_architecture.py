@@ -13,6 +13,7 @@ LAYERS = [
         "errors",
         "limits",
         "arrays",
+        "drawing",
         "parallel",
         "progress",
         "storage",

@@ -11,12 +11,12 @@ from helpers import distribution, stepwise_log_probs
 import lrlm_core
 from lrlm_core import LrlmError, parallel
 from lrlm_core.model import Training
-from lrlm_core.rnn import _softmax, schedules
+from lrlm_core.rnn import _softmax, classes, schedules
 from lrlm_core.rnn._network import MASK_LENGTH, Runner
 from lrlm_core.rnn.model import RnnModel, RnnSettings
 from lrlm_core.rnn.recipes import RECIPES
 from lrlm_core.rnn.streams import BatchShape
-from lrlm_core.rnn.weights import Weights, frequency_classes
+from lrlm_core.rnn.weights import Weights
 from lrlm_core.text.vocabulary import read_tokens
 
 WORDS, STARTS = 30, np.array([0, 1, 4, 9, 29], np.int32)
@@ -90,9 +90,28 @@ def test_one_update_is_the_gradient_of_a_plain_reference(shape, hidden, centre):
 
 
 def test_frequency_classes_by_hand():
-    ranks, starts = frequency_classes(np.array([1, 36, 1, 9, 1]), 3)  # Roots 6, 3, 1, 1, 1: thirds end at 4 and 8.
-    assert (ranks.tolist(), starts.tolist()) == ([2, 0, 3, 1, 4], [0, 1, 2, 5])
-    assert frequency_classes(np.array([5, 5]), 100)[1].tolist() == [0, 1, 2]
+    rows, starts = classes.by_frequency(np.arange(5), np.array([1, 36, 1, 9, 1]), 3)
+    assert (rows.tolist(), starts.tolist()) == ([1, 3, 0, 2, 4], [0, 1, 2, 5])  # Roots 6, 3, 1, 1, 1, in thirds.
+    assert classes.by_frequency(np.arange(2), np.array([5, 5]), 100).starts.tolist() == [0, 1, 2]
+
+
+def members(model):
+    ranked = [model.vocabulary.words[index] for index in np.argsort(model.weights.ranks)[1:]]
+    return [part.tolist() for part in np.split(np.array(ranked), model.weights.class_starts[1:-1])]
+
+
+@pytest.mark.parametrize(("recipe", "rare"), [("rnnlm", ["c", "a", "b"]), ("rnnlm+classes", ["a", "b", "c"])])
+def test_equal_counts_go_by_the_text_in_rnnlm_and_by_spelling_after_it(recipe, rare):
+    model = lrlm_core.train("rnn", ["c z a z", "z b"], recipe=recipe, hidden=2, epochs=1, classes=1)
+    assert members(model) == [["z", "</s>", *rare, "<unk>"]]
+
+
+def test_pieces_are_classed_by_their_first_letter_unless_classes_are_asked_for():
+    options = {"unit": "bpe:60", "hidden": 2, "epochs": 1}
+    rest, *lettered = members(lrlm_core.train("rnn", ["ab ac ba bab"] * 9, **options))
+    firsts = [{piece[: 1 + piece.startswith("▁")] for piece in pieces} for pieces in lettered]
+    assert firsts == [{"a"}, {"b"}, {"c"}, {"▁"}, {"▁a"}, {"▁b"}] and len(rest) == 2 + 256
+    assert len(members(lrlm_core.train("rnn", ["ab ac ba bab"] * 9, classes=2, **options))) == 2
 
 
 @pytest.fixture(scope="module")

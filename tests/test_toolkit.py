@@ -11,6 +11,7 @@ from helpers import distribution
 
 import lrlm_core
 from lrlm_core import LrlmError
+from lrlm_core.drawing import pick
 from lrlm_core.evaluation.keyboard import type_out
 from lrlm_core.evaluation.rescoring import edit_distance
 from lrlm_core.text.vocabulary import read_tokens
@@ -104,6 +105,31 @@ def test_keystrokes_by_hand():
     """With one suggestion: ngiya is offered at once; esikoleni after `es`; zz never."""
     typing = type_out(lrlm_core.train("ngram", TINY), read_tokens(["ngiya esikoleni", "zz"], None), suggestions=1)
     assert np.array(typing).tolist() == [[2, 1], [1, 0], [1, 0], [16, 3], [1 + 3, 3]]
+
+
+@pytest.mark.parametrize("kind", ["ngram", "rnn", "mixture"])
+def test_draws_have_the_distribution_that_a_step_gives(kind):
+    lines = [f"a w{n % 9} w{n % 4}" for n in range(20)]
+    rnn = lrlm_core.train("rnn", lines, hidden=4, epochs=3, classes=4)
+    ngram = lrlm_core.train("ngram", ["a b w1", "a c d", "e a w2"], order=3, smoothing="additive")
+    model = {"ngram": ngram, "rnn": rnn, "mixture": lrlm_core.mix([ngram, rnn], weights=[0.7, 0.3])}[kind]
+    states, token = model.step([None], [1])[0], model.vocabulary.ids_of("a")
+    after, drawn = model.draw(states * 20_000, token * 20_000, np.random.default_rng(1).random(20_000))
+    stepped, log_probs = model.step(states, token)
+    assert np.bincount(drawn, minlength=len(model.vocabulary)) / 20_000 == pytest.approx(10 ** log_probs[0], abs=0.008)
+    assert model.step(after[:1], token)[1] == pytest.approx(model.step(stepped, token)[1], abs=1e-5)
+
+
+@pytest.mark.parametrize("size", [7, 3000])
+def test_picking_inverts_the_running_sum(size):
+    random = np.random.default_rng(size)
+    logits, uniforms = random.normal(size=size), np.array([0, *random.random(300), 1 - 2**-53])
+    logits[::3] = logits[-1] = -np.inf
+    totals = np.cumsum(np.exp(logits))
+    chosen, rest = pick(np.tile(logits, (len(uniforms), 1)), uniforms)
+    assert chosen[:-1].tolist() == np.searchsorted(totals, uniforms[:-1] * totals[-1], "right").tolist()
+    assert np.isfinite(logits[chosen]).all()
+    assert totals[chosen] - (1 - rest) * np.exp(logits[chosen]) == pytest.approx(uniforms * totals[-1], abs=1e-6)
 
 
 def test_samples_follow_the_model_and_the_seed():

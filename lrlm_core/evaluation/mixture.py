@@ -1,19 +1,20 @@
 """A weighted mixture of models of any families."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from lrlm_core import families, storage
 from lrlm_core.arrays import Floats, Ids
+from lrlm_core.drawing import pick
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.interpolation import mixed_log_probs, optimal_weights
 from lrlm_core.model import Model, State, Training
 from lrlm_core.ngram import merging
 from lrlm_core.ngram.model import NgramModel
 from lrlm_core.storage import Arrays, Header, StrPath
-from lrlm_core.text.tokens import Tokens
+from lrlm_core.text.tokens import UNK, Tokens
 from lrlm_core.text.union import Member, union_of
 from lrlm_core.text.vocabulary import Vocabulary
 
@@ -56,12 +57,32 @@ class Mixture(Model):
 
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
         after, parts = [], []
-        for index, (model, member) in enumerate(zip(self.models, self._members, strict=True)):
-            own = [None if state is None else state[index] for state in states]
-            own, log_probs = model.step(own, member.own_ids[list(tokens)].tolist())
-            after.append(own)
-            parts.append(log_probs[:, member.own_ids] + member.log_shares)
+        for model, member, own_states, own_tokens in self._shared_out(states, tokens):
+            own_states, log_probs = model.step(own_states, own_tokens)
+            after.append(own_states)
+            parts.append(log_probs.take(member.own_ids, axis=1) + member.log_shares)
         return list(zip(*after, strict=True)), mixed_log_probs(parts, self.weights)
+
+    def draw(self, states: Sequence[State], tokens: Sequence[int], uniforms: Floats) -> tuple[list[State], list[int]]:
+        """Each token comes from one model, chosen by weight. A model's <unk> stands for any word that it lacks."""
+        with np.errstate(divide="ignore"):
+            chosen, uniforms = pick(np.tile(np.log(self.weights), (len(states), 1)), uniforms)
+        after, drawn = [], np.zeros(len(states), int)
+        for index, (model, member, own_states, own_tokens) in enumerate(self._shared_out(states, tokens)):
+            own_states, own = model.draw(own_states, own_tokens, uniforms)
+            after.append(own_states)
+            drawn[chosen == index] = member.union_ids[own][chosen == index]
+            for row in np.flatnonzero((chosen == index) & (drawn == UNK)):
+                random = np.random.default_rng(int(uniforms[row] * 2**53))
+                drawn[row] = random.choice(np.flatnonzero(member.own_ids == UNK))
+        return list(zip(*after, strict=True)), drawn.tolist()
+
+    def _shared_out(
+        self, states: Sequence[State], tokens: Sequence[int]
+    ) -> Iterator[tuple[Model, Member, list[State], list[int]]]:
+        for index, (model, member) in enumerate(zip(self.models, self._members, strict=True)):
+            own_states = [None if state is None else state[index] for state in states]
+            yield model, member, own_states, member.own_ids[list(tokens)].tolist()
 
     def packed(self) -> tuple[Header, Arrays]:
         header, arrays = super().packed()

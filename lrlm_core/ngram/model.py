@@ -65,8 +65,9 @@ class NgramModel(Model):
         return trie.score(self.levels, ids)
 
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
-        histories = [(*(state or ()), token)[-self.order :] for state, token in zip(states, tokens, strict=True)]
-        return list(histories), np.stack([trie.distribution(self.levels, history) for history in histories])
+        before = np.array([[-1] * self.order if state is None else state for state in states], np.int32)
+        nodes = trie.advance(self.levels, before, np.array(tokens, np.int32))
+        return nodes.tolist(), trie.distributions(self.levels, nodes)
 
     def pruned(self, threshold: float) -> Self:
         from lrlm_core.ngram.pruning import prune

@@ -3,7 +3,7 @@
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
 from libc.string cimport memset
 
-from lrlm_core._native cimport SOURCE_DIGEST, vectorised
+from lrlm_core._native cimport SOURCE_DIGEST, prefetch, vectorised
 
 from lrlm_core.rnn.blas import sgemm_capsule
 
@@ -16,8 +16,14 @@ ctypedef void (*Sgemm)(
 _capsule = sgemm_capsule()
 cdef Sgemm sgemm = <Sgemm>PyCapsule_GetPointer(_capsule, PyCapsule_GetName(_capsule))
 
-cdef int THIN = 4  # Up to this many rows, BLAS spends longer packing than multiplying.
+cdef int LARGE = 1 << 15  # Weights. BLAS would pack this many straight from memory, and wait for each.
+cdef int AHEAD = 16  # Rows of weights fetched early: a large output layer is not in the cache.
 cdef float ONE = 1, ZERO = 0
+
+
+cdef inline bint _is_thin(Rows rows, int n, int m) noexcept nogil:
+    """Whether BLAS would spend longer packing than multiplying."""
+    return n <= (4 if <Py_ssize_t>m * rows.stride < LARGE else 20)
 
 
 cdef vectorised _project_thin(
@@ -29,6 +35,8 @@ cdef vectorised _project_thin(
     cdef const float* four
     for j in range(0, m - 3, 4):
         four = w + j * stride
+        for k in range(4 * stride // LANES if j + AHEAD < m else 0):
+            prefetch(four + AHEAD * stride + k * LANES)
         for i in range(n):
             row = x + i * stride
             a = b = c = d = 0
@@ -76,7 +84,7 @@ cdef vectorised _add_outer_thin(
 
 cdef void project(Rows rows, int n, int m, const float* x, const float* w, float* out, int pitch) noexcept nogil:
     """out = x wᵀ"""
-    if n <= THIN or rows.batch_invariant:
+    if _is_thin(rows, n, m) or rows.batch_invariant:
         _project_thin(rows.stride, n, m, x, w, out, pitch)
     else:
         sgemm("T", "N", &m, &n, &rows.width, &ONE, w, &rows.stride, x, &rows.stride, &ZERO, out, &pitch)
@@ -84,7 +92,7 @@ cdef void project(Rows rows, int n, int m, const float* x, const float* w, float
 
 cdef void combine(Rows rows, int n, int m, const float* g, int pitch, const float* w, float* x) noexcept nogil:
     """x = g w"""
-    if n <= THIN or rows.batch_invariant:
+    if _is_thin(rows, n, m) or rows.batch_invariant:
         _combine_thin(rows.stride, n, m, g, pitch, w, x)
     else:
         sgemm("N", "N", &rows.width, &n, &m, &ONE, w, &rows.stride, g, &pitch, &ZERO, x, &rows.stride)
@@ -92,7 +100,7 @@ cdef void combine(Rows rows, int n, int m, const float* g, int pitch, const floa
 
 cdef void add_outer(Rows rows, int n, int m, const float* g, int pitch, const float* x, float* w) noexcept nogil:
     """w += gᵀ x"""
-    if n <= THIN:
+    if _is_thin(rows, n, m):
         _add_outer_thin(rows.stride, n, m, g, pitch, x, w)
     else:
         sgemm("N", "T", &rows.width, &m, &n, &ONE, x, &rows.stride, g, &pitch, &ONE, w, &rows.stride)

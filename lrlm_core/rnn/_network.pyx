@@ -13,8 +13,8 @@ from libc.string cimport memcpy, memmove, memset
 from lrlm_core._native cimport (
     SOURCE_DIGEST, atomic_add, const_floats, float_mode, floats, prefetch, set_float_mode, vectorised,
 )
-from lrlm_core.rnn._linear cimport LANES, Rows, add_outer, add_scaled, combine, dot, exp_clamped, padded, project
-from lrlm_core.rnn._softmax cimport Block, learn, predict
+from lrlm_core.rnn._linear cimport LANES, Rows, add_outer, add_scaled, combine, dot, exp_clamped, project
+from lrlm_core.rnn._output cimport OutputLayer
 from lrlm_core.text._lexicon cimport BOS
 
 import numpy as np
@@ -97,27 +97,20 @@ cdef class Runner:
     """
 
     cdef Rows rows
-    cdef int lanes, streams, window, lookback, chunk, classes
+    cdef int lanes, streams, window, lookback
     cdef bint training, adaptive
     cdef float centre, start
-    cdef long arrivals, next_block, updates
+    cdef long arrivals, updates
     # The model.
-    cdef float[:, ::1] embeddings, recurrent, output
-    cdef float[::1] biases
-    cdef const int32_t[::1] class_starts, class_of
+    cdef float[:, ::1] embeddings, recurrent
+    cdef OutputLayer output
     # The optimiser.
-    cdef float[::1] embedding_squares, output_squares, input_masks, output_masks
+    cdef float[::1] embedding_squares, input_masks, output_masks
     cdef float[:, ::1] mean, square
-    cdef float embedding_rate, recurrent_rate, class_rate, word_rate, bias_rate
+    cdef float embedding_rate, recurrent_rate
     # By lane, time step and stream. The first `lookback` steps are the end of the window before.
     cdef float[:, :, :, ::1] previous, states, errors
-    cdef float[:, :, ::1] gradients, gathered
-    cdef float[:, ::1] scratch
-    cdef int32_t[:, ::1] gathered_targets, by_class, class_ends
-    # By token of the window.
-    cdef float[:, ::1] outputs, class_errors, word_errors
-    cdef float[::1] class_log_probs, word_log_probs
-    cdef int32_t[::1] window_targets
+    cdef float[:, :, ::1] gradients
     # The streams.
     cdef const int32_t[:, ::1] inputs, targets
     cdef float[:, ::1] log_probs
@@ -125,34 +118,22 @@ cdef class Runner:
     def __init__(self, weights, shape, optimiser=None, bint batch_invariant=False):
         cdef int stride = weights.recurrent.shape[1]
         self.rows = Rows(weights.hidden, stride, batch_invariant)
-        self.lanes, self.streams, self.window, self.lookback, self.chunk = shape
+        self.lanes, self.streams, self.window, self.lookback, _ = shape
         self.centre, self.start = weights.centre, weights.start
         self.embeddings, self.recurrent = weights.embeddings, weights.recurrent
-        self.output, self.biases = weights.output, weights.biases
-        self.class_starts, self.classes = weights.class_starts, len(weights.class_starts) - 1
-        self.class_of = np.repeat(np.arange(self.classes, dtype=np.int32), np.diff(weights.class_starts))
+        self.output = OutputLayer(weights, shape, optimiser, batch_invariant)
         self.input_masks = self.output_masks = np.ones(MASK_STARTS + stride, np.float32)
         self.training = optimiser is not None
         if self.training:
             self.adaptive = optimiser.adaptive
-            self.embedding_rate, self.recurrent_rate, self.class_rate, self.word_rate, self.bias_rate = optimiser.rates
-            self.embedding_squares, self.output_squares = optimiser.embedding_squares, optimiser.output_squares
+            self.embedding_rate, self.recurrent_rate = optimiser.rates[:2]
+            self.embedding_squares = optimiser.embedding_squares
             self.input_masks, self.output_masks = optimiser.input_masks, optimiser.output_masks
             self.mean, self.square = aligned_zeros(2, weights.hidden, stride)
             self.gradients = aligned_zeros(self.lanes, weights.hidden, stride)
-        tokens = self.lanes * self.window * self.streams
         self.previous, self.states, self.errors = aligned_zeros(
             3, self.lanes, self.lookback + self.window, self.streams, stride
         )
-        self.outputs, self.class_errors, self.word_errors = aligned_zeros(3, tokens, stride)
-        self.class_log_probs, self.word_log_probs = aligned_zeros(2, tokens)
-        self.window_targets = np.zeros(tokens, np.int32)
-        widest = padded(max(self.classes, np.diff(weights.class_starts).max()))
-        self.scratch = aligned_zeros(self.lanes, (self.chunk + 2) * widest + padded(self.chunk))
-        self.gathered = aligned_zeros(self.lanes, 2 * self.chunk, stride)
-        self.gathered_targets = np.zeros((self.lanes, self.chunk), np.int32)
-        self.by_class = np.zeros((self.lanes, tokens), np.int32)
-        self.class_ends = np.zeros((self.lanes, self.classes + 2), np.int32)
 
     def load(self, inputs, targets):
         """Take new streams, of whole windows, and return the array that `run` fills with natural log-probabilities."""
@@ -174,10 +155,10 @@ cdef class Runner:
                 step = index * self.window
                 self._forward(lane, step)
                 if lane == 0:
-                    self.next_block = 0
+                    self.output.next_block = 0
                     self.updates += 1
                 self._meet()
-                self._output_layer(lane, rate)
+                self.output.run(lane, rate)
                 self._meet()
                 self._record(lane, step)
                 if self.training:
@@ -224,95 +205,18 @@ cdef class Runner:
                 _activate(
                     self.rows, self.centre, &self.embeddings[self.inputs[step + t, column], 0],
                     self._mask(&self.input_masks[0], step + t, column, 0), &self.states[lane, now, b, 0],
-                    self._mask(&self.output_masks[0], step + t, column, 1), &self.outputs[token, 0],
+                    self._mask(&self.output_masks[0], step + t, column, 1), &self.output.inputs[token, 0],
                 )
-                self.window_targets[token] = self.targets[step + t, column]
+                self.output.targets[token] = self.targets[step + t, column]
                 token += 1
-
-    cdef void _output_layer(self, int lane, float rate) noexcept nogil:
-        """The class softmax for all tokens, then each class's word softmax for its own, from the largest class down."""
-        cdef int32_t* ends = &self.class_ends[lane, 0]
-        cdef int token, group, tokens = self.window_targets.shape[0]
-        cdef long job
-        memset(ends, 0, (self.classes + 2) * sizeof(int32_t))
-        for token in range(tokens):
-            if self.window_targets[token] >= 0:
-                ends[self.class_of[self.window_targets[token]] + 2] += 1
-        for group in range(self.classes):
-            ends[group + 2] += ends[group + 1]
-        for token in range(tokens):
-            if self.window_targets[token] >= 0:
-                group = self.class_of[self.window_targets[token]]
-                self.by_class[lane, ends[group + 1]] = token
-                ends[group + 1] += 1
-        job = atomic_add(&self.next_block, 1)
-        while job <= self.classes:
-            if job == 0:
-                self._class_softmax(lane, rate)
-            else:
-                group = self.classes - job
-                self._word_softmax(
-                    lane, group, &self.by_class[lane, 0] + ends[group], ends[group + 1] - ends[group], rate,
-                )
-            job = atomic_add(&self.next_block, 1)
-
-    cdef inline Block _block(self, int first, int size, float rate, float own_rate) noexcept nogil:
-        cdef float* squares = &self.output_squares[first] if self.adaptive else NULL
-        return Block(size, &self.output[first, 0], &self.biases[first], squares, rate * own_rate, rate * self.bias_rate)
-
-    cdef void _class_softmax(self, int lane, float rate) noexcept nogil:
-        cdef Block block = self._block(self.class_starts[self.classes], self.classes, rate, self.class_rate)
-        cdef int32_t* targets = &self.gathered_targets[lane, 0]
-        cdef int i, n, first = 0, tokens = self.window_targets.shape[0]
-        while first < tokens:
-            n = min(self.chunk, tokens - first)
-            for i in range(n):
-                targets[i] = self.class_of[max(self.window_targets[first + i], 0)]
-            predict(
-                self.rows, &block, n, &self.outputs[first, 0], targets, &self.scratch[lane, 0],
-                &self.class_log_probs[first],
-            )
-            if self.training:
-                learn(
-                    self.rows, &block, n, &self.outputs[first, 0], &self.scratch[lane, 0],
-                    &self.class_errors[first, 0],
-                )
-            first += n
-
-    cdef void _word_softmax(self, int lane, int group, const int32_t* members, int count, float rate) noexcept nogil:
-        cdef int i, n, first = self.class_starts[group]
-        cdef Block block = self._block(first, self.class_starts[group + 1] - first, rate, self.word_rate)
-        cdef size_t row = self.rows.stride * sizeof(float)
-        cdef int32_t* targets = &self.gathered_targets[lane, 0]
-        cdef float* log_probs = &self.scratch[lane, self.scratch.shape[1] - self.chunk]
-        if block.size == 1:
-            for i in range(count):
-                self.word_log_probs[members[i]] = 0
-                memset(&self.word_errors[members[i], 0], 0, row)
-            return
-        while count:
-            n = min(self.chunk, count)
-            for i in range(n):
-                memcpy(&self.gathered[lane, i, 0], &self.outputs[members[i], 0], row)
-                targets[i] = self.window_targets[members[i]] - first
-            predict(self.rows, &block, n, &self.gathered[lane, 0, 0], targets, &self.scratch[lane, 0], log_probs)
-            for i in range(n):
-                self.word_log_probs[members[i]] = log_probs[i]
-            if self.training:
-                learn(
-                    self.rows, &block, n, &self.gathered[lane, 0, 0], &self.scratch[lane, 0],
-                    &self.gathered[lane, self.chunk, 0],
-                )
-                for i in range(n):
-                    memcpy(&self.word_errors[members[i], 0], &self.gathered[lane, self.chunk + i, 0], row)
-            members += n
-            count -= n
 
     cdef void _record(self, int lane, Py_ssize_t step) noexcept nogil:
         cdef int t, column, token = lane * self.window * self.streams
+        cdef float log_prob
         for t in range(self.window):
             for column in range(lane * self.streams, (lane + 1) * self.streams):
-                self.log_probs[step + t, column] = self.class_log_probs[token] + self.word_log_probs[token]
+                log_prob = self.output.class_log_probs[token] + self.output.word_log_probs[token]
+                self.log_probs[step + t, column] = log_prob
                 token += 1
 
     cdef void _backward(self, int lane, Py_ssize_t step) noexcept nogil:
@@ -329,7 +233,7 @@ cdef class Runner:
                 if t >= 0:
                     token = (lane * self.window + t) * self.streams + b
                     _add_output_errors(
-                        stride, &self.class_errors[token, 0], &self.word_errors[token, 0],
+                        stride, &self.output.class_errors[token, 0], &self.output.word_errors[token, 0],
                         self._mask(&self.output_masks[0], step + t, column, 1), &self.errors[lane, now, b, 0],
                     )
             _through_sigmoid(

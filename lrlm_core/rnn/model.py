@@ -3,16 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from lrlm_core import limits, parallel
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core.arrays import Floats, Ids, Ints
+from lrlm_core.drawing import pick
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model, State, Training
 from lrlm_core.progress import Progress
-from lrlm_core.rnn import schedules
+from lrlm_core.rnn import classes, schedules
 from lrlm_core.rnn.recipes import BASE_RATE, RECIPES, Tuning, tune
 from lrlm_core.rnn.streams import natural_log_probs
 from lrlm_core.rnn.trainer import Diverged, Trainer, initial_weights
@@ -34,7 +36,7 @@ class RnnSettings(Settings):
         None, float, "train this long (default: until validation is flat)", low=1e-3, high=1e4
     )
     classes: int | None = option(
-        None, int, "frequency classes (default: 100; more beyond 100,000 words)", low=1, high=1e4
+        None, int, "frequency classes (default: 100 or more for words; pieces go by first letter)", low=1, high=1e4
     )
     depth: int | None = option(None, int, "steps of back-propagation (default: 8; 5 in rnnlm)", low=1, high=256)
     learning_rate: float = option(BASE_RATE, float, "scales every step size", low=1e-9)
@@ -58,8 +60,8 @@ class RnnModel(Model):
     @classmethod
     def fit(cls, training: Training, settings: RnnSettings) -> Self:
         training.require_a_way_to_stop(settings.epochs)
-        size, recipe = len(training.vocabulary), RECIPES[settings.recipe]
-        tuning = tune(recipe, settings.hidden, settings.depth, settings.threads, len(training.ids), size)
+        sizes = len(training.ids), len(training.vocabulary), bool(training.vocabulary.subwords)
+        tuning = tune(RECIPES[settings.recipe], settings.hidden, settings.depth, settings.threads, *sizes)
         notes: list[str] = []
         rate = settings.learning_rate
         with parallel.one_blas_thread(), Progress(training.show_progress) as progress:
@@ -75,14 +77,16 @@ class RnnModel(Model):
     def log_probs(self, ids: Ids) -> Floats:
         return natural_log_probs(self.weights, ids) * _LOG10_E
 
-    def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
-        weights, starts = self.weights, self.weights.class_starts
-        embeddings, recurrent, output, biases = weights.learned.values()
+    def _advance(self, states: Sequence[State], tokens: Sequence[int]) -> Floats:
+        weights = self.weights
+        embeddings, recurrent, _, _ = weights.learned.values()
         start = np.full(weights.hidden, weights.start, np.float32)
-        inputs = (
-            embeddings[list(tokens)] + np.stack([start if state is None else state for state in states]) @ recurrent
-        )
-        hidden = np.tanh(inputs / 2) / 2 + np.float32(0.5 - weights.centre)
+        before = np.stack([start if state is None else state for state in states])
+        return np.tanh((embeddings[list(tokens)] + before @ recurrent) / 2) / 2 + np.float32(0.5 - weights.centre)
+
+    def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
+        weights, starts, hidden = self.weights, self.weights.class_starts, self._advance(states, tokens)
+        _, _, output, biases = weights.learned.values()
         logits = hidden @ output.T + biases
         blocks, sizes = starts, np.diff(starts, append=len(output))  # Each class's words, then the classes.
         logits -= np.repeat(np.maximum.reduceat(logits, blocks, axis=1), sizes, axis=1)
@@ -91,6 +95,21 @@ class RnnModel(Model):
         log_probs = by_rank[:, weights.ranks] * _LOG10_E
         log_probs[:, BOS] = -np.inf
         return list(hidden), log_probs
+
+    def draw(self, states: Sequence[State], tokens: Sequence[int], uniforms: Floats) -> tuple[list[State], list[int]]:
+        """A class and then one of its words, so that the rest of the vocabulary costs nothing."""
+        starts, hidden = self.weights.class_starts, self._advance(states, tokens)
+        _, _, output, biases = self.weights.learned.values()
+        groups, uniforms = pick(hidden @ output[starts[-1] :].T + biases[starts[-1] :], uniforms)
+        drawn = []
+        for state, first, stop, uniform in zip(hidden, starts[groups], starts[groups + 1], uniforms, strict=True):
+            logits = output[first:stop] @ state + biases[first:stop]
+            drawn.append(first + (pick(logits[None], uniform[None])[0][0] if stop - first > 1 else 0))
+        return list(hidden), self._ids_by_rank[drawn].tolist()
+
+    @cached_property
+    def _ids_by_rank(self) -> Ints:
+        return np.argsort(self.weights.ranks)[1:]  # BOS has the rank -1.
 
     def arrays(self) -> Arrays:
         weights = self.weights
@@ -121,11 +140,11 @@ def _train(
 ) -> tuple[Weights, Header]:
     random = np.random.default_rng(settings.seed)
     counts = np.bincount(training.ids, minlength=len(training.vocabulary))
-    classes = settings.classes or max(100, len(counts) // 1000)
     if isinstance(training.start_from, RnnModel):
         weights = training.start_from.weights.copy_to()
     else:
-        weights = initial_weights(counts, settings.hidden, classes, tuning, random)
+        grouped = classes.choose(training.vocabulary, training.ids, counts, settings.classes, tuning.recipe.spelling)
+        weights = initial_weights(counts, settings.hidden, grouped, tuning, random)
     trainer = Trainer(training.ids, counts, weights, tuning, random, progress)
     costs: list[float] = []
 

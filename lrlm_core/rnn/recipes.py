@@ -8,6 +8,7 @@ from lrlm_core.rnn.streams import BatchShape
 
 
 class Recipe(NamedTuple):
+    spelling: bool = False  # Classes follow spelling, not the order of the text; see classes.py.
     biases: bool = False  # Output biases, which start at the log frequencies.
     unknown_input: bool = False  # Rare words are sometimes fed as <unk>, so that its input is learned.
     adaptive: bool = False  # Batches, adaptive steps, a centred state and averaged weights, in place of online SGD.
@@ -16,10 +17,11 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "rnnlm": Recipe(),
-    "rnnlm+biases": Recipe(biases=True),
-    "rnnlm+unknown": Recipe(biases=True, unknown_input=True),
-    "rnnlm+optimiser": Recipe(biases=True, unknown_input=True, adaptive=True),
-    "tuned": Recipe(biases=True, unknown_input=True, adaptive=True, regularised=True),
+    "rnnlm+classes": Recipe(spelling=True),
+    "rnnlm+biases": Recipe(spelling=True, biases=True),
+    "rnnlm+unknown": Recipe(spelling=True, biases=True, unknown_input=True),
+    "rnnlm+optimiser": Recipe(spelling=True, biases=True, unknown_input=True, adaptive=True),
+    "tuned": Recipe(spelling=True, biases=True, unknown_input=True, adaptive=True, regularised=True),
 }
 BASE_RATE = 0.1  # The learning rate at which the rates below apply; they all scale with it.
 
@@ -47,22 +49,26 @@ class Tuning:
 def _batch_shape(window: int, threads: int, tokens: int, words: int) -> BatchShape:
     """Each batch reads most of the output layer, so more text or more words call for larger ones."""
     batch = 512 * max(1, math.sqrt(tokens / 1e6)) * max(1, words / 30_000)
-    batch = max(32, min(batch, 4096, tokens / 300)) * min(threads, 2)
+    batch = max(32, min(batch, 16384, tokens / 300)) * min(threads, 2)
     return BatchShape(threads, max(1, round(batch / window / threads)), window, 0, 128)
 
 
-def tune(recipe: Recipe, hidden: int, depth: int | None, threads: int, tokens: int, words: int) -> Tuning:
-    """The constants were chosen on English, isiZulu and Xitsonga validation text, at several sizes of each."""
+def tune(recipe: Recipe, hidden: int, depth: int | None, threads: int, tokens: int, words: int, pieces: bool) -> Tuning:
+    """The constants were chosen on English, isiZulu and Xitsonga validation text, at several sizes of each.
+
+    The output rates for `pieces`, that is for subword units, were chosen on isiXhosa and Setswana.
+    """
     if not recipe.adaptive:  # RNNLM updates its output layer at each token, and the rest at every tenth.
         rates = Rates(BASE_RATE, BASE_RATE, BASE_RATE, BASE_RATE, BASE_RATE * recipe.biases)
         return Tuning(recipe, BatchShape(1, 1, 10, (depth or 5) - 1, 1), rates, spreads=(0.1, 0.1, 0.1, 0.1))
     narrow = 100 / hidden  # The wider the layer, the further one step of each weight moves a sum over it.
+    output = 0.5 if pieces else 1
     weights_per_token = (words + hidden) * hidden / tokens
     dropout = min(max(0.12 + 0.15 * math.log(weights_per_token), 0), 0.85) * min(1, hidden / 50)
     return Tuning(
         recipe,
         _batch_shape(depth or 8, threads, tokens, words),
-        Rates(6.0, 0.012 * narrow**0.65, 1.2 * narrow**0.5, 0.75 * narrow**0.4, 0.06),
+        Rates(6.0, 0.012 * narrow**0.65, 1.2 * output * narrow**0.5, 0.75 * output * narrow**0.4, 0.06),
         spreads=(0.04, 0.14 * narrow**0.5, 0.1 * narrow**0.5, 0),
         dropout=dropout,
         ramp=min(3.3, 4.4 * (1 - dropout)),

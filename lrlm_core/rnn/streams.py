@@ -9,7 +9,7 @@ from lrlm_core.rnn._network import Runner
 from lrlm_core.rnn.weights import Weights
 from lrlm_core.text.tokens import BOS, previous_tokens, sentence_offsets
 
-_SCORING_STREAMS, _SCORING_BATCH = 128, 4096
+_SCORING_STREAMS, _SCORING_BATCH = 128, 2048
 
 
 class BatchShape(NamedTuple):
@@ -41,7 +41,8 @@ def natural_log_probs(weights: Weights, ids: Ids, wanted: Mask | None = None, ex
     streams = max(1, min(_SCORING_STREAMS, len(ids) // int(np.diff(offsets).max())))
     cuts = offsets[np.searchsorted(offsets, np.linspace(0, len(ids), streams + 1))]
     lengths = np.diff(cuts)
-    window = min(_SCORING_BATCH // streams, int(lengths.max()))
+    batch = max(_SCORING_BATCH, len(weights.output) // 5)  # Each batch reads most of the output layer.
+    window = min(batch // streams, int(lengths.max()))
     steps = -(-int(lengths.max()) // window) * window
     places = ranges(np.zeros(streams, np.int64), lengths) * streams + np.repeat(np.arange(streams), lengths)
     inputs, targets = np.full((steps, streams), BOS, np.int32), np.full((steps, streams), -1, np.int32)

@@ -8,15 +8,15 @@ from lrlm_core import parallel
 from lrlm_core.arrays import Floats, Ids, Ints, ranges
 from lrlm_core.progress import Progress
 from lrlm_core.rnn._network import Runner, blend
+from lrlm_core.rnn.classes import UNSEEN_COUNT, Classes
 from lrlm_core.rnn.optimiser import Optimiser
 from lrlm_core.rnn.recipes import Tuning
 from lrlm_core.rnn.streams import as_streams
-from lrlm_core.rnn.weights import Weights, frequency_classes
+from lrlm_core.rnn.weights import Weights
 from lrlm_core.text.tokens import BOS, EOS, UNK, previous_tokens, sentence_offsets
 
-_UNSEEN_COUNT = 0.5
-_LONGEST_STRETCH = 200_000  # Tokens between checks for divergence and for an interrupt.
-_STRETCHES = 8  # The fewest in an epoch. Weights are averaged and decayed between stretches.
+_LONGEST_RUN = 200_000  # Tokens between checks for divergence and for an interrupt.
+_STRETCHES = 8  # In an epoch. Weights are averaged and decayed between stretches.
 _RECENCY = 3  # The average weighs the weights at time t by about t to this power.
 
 
@@ -24,20 +24,23 @@ class Diverged(ArithmeticError):
     """The training text has become less likely than it would be by guessing."""
 
 
-def initial_weights(counts: Ints, hidden: int, classes: int, tuning: Tuning, random: np.random.Generator) -> Weights:
-    predicted = np.maximum(np.delete(counts, BOS), _UNSEEN_COUNT)
-    ranks, class_starts = frequency_classes(predicted, classes)
+def initial_weights(
+    counts: Ints, hidden: int, classes: Classes, tuning: Tuning, random: np.random.Generator
+) -> Weights:
+    rows, class_starts = classes
+    ranks = np.full(len(counts), -1, np.int32)
+    ranks[rows] = np.arange(len(rows))
     centre, start = (0.5, 0.0) if tuning.recipe.adaptive else (0.0, 1.0)
-    weights = Weights.zeros(hidden, np.insert(ranks, BOS, -1), class_starts, centre, start)
+    weights = Weights.zeros(hidden, ranks, class_starts, centre, start)
     embeddings, recurrent, output, biases = weights.learned.values()
-    blocks = embeddings, recurrent, output[len(ranks) :], output[: len(ranks)]
+    blocks = embeddings, recurrent, output[len(rows) :], output[: len(rows)]
     for block, spread in zip(blocks, tuning.spreads, strict=True):
         if spread:
             np.subtract(random.random(block.shape, np.float32), 0.5, out=block)
             block *= spread * math.sqrt(12)
     embeddings[UNK] = 0
     if tuning.recipe.biases:
-        ranked = np.sort(predicted)[::-1]
+        ranked = np.maximum(counts[rows], UNSEEN_COUNT)
         biases[:] = np.log(np.concatenate((ranked, np.add.reduceat(ranked, class_starts[:-1]))))
     return weights
 
@@ -78,12 +81,12 @@ class Trainer:
         log_probs = self._runner.load(inputs, targets)
         self._progress.start(f"epoch {math.floor(self.epochs) + 1}", inputs.size)
         windows = len(inputs) // shape.window
-        stretches = max(_STRETCHES, inputs.size // _LONGEST_STRETCH)
-        for first, stop in parallel.spans(windows, -(-windows // stretches)):
+        for first, stop in parallel.spans(windows, -(-windows // _STRETCHES)):
             ahead = share * (stop - first) / windows
             self._optimiser.regularise(self.epochs, ahead)
-            self._run(first, stop, rate)
-            self._check(log_probs[first * shape.window : stop * shape.window])
+            for start, end in parallel.spans(stop - first, 1 + _LONGEST_RUN // (shape.columns * shape.window)):
+                self._run(first + start, first + end, rate)
+                self._check(log_probs[(first + start) * shape.window : (first + end) * shape.window])
             self.epochs += ahead
             self._stretches += 1
             if self.result is not self.weights:

@@ -4,24 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Ids, Ints, aligned_zeros
+from lrlm_core.arrays import Floats, Ids, aligned_zeros
 
 LANES = 16  # Rows, and the biases as a whole, are padded with zeros to be read in vectors of this many floats.
-
-
-def frequency_classes(counts: Ints, classes: int) -> tuple[Ids, Ids]:
-    """Each word's rank by falling count, and the first rank of each class, then the number of words.
-
-    Classes hold equal sums of the root of the count, as in RNNLM. None is empty, so a tiny vocabulary gets fewer.
-    """
-    order = np.argsort(-counts, kind="stable")
-    shares = np.cumsum(np.sqrt(counts[order]))
-    ends = np.searchsorted(shares, shares[-1] * np.arange(1, classes) / classes, side="right") + 1
-    steps = np.arange(1, classes)
-    ends = np.maximum.accumulate(ends - steps) + steps
-    ranks = np.empty(len(counts), np.int32)
-    ranks[order] = np.arange(len(counts))
-    return ranks, np.concatenate(([0], ends[ends < len(counts)], [len(counts)])).astype(np.int32)
 
 
 @dataclass

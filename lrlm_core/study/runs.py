@@ -64,7 +64,7 @@ class Runs:
     def subword_settings(self, family: str) -> dict[str, Any]:
         config = self._config
         if family == "rnn":
-            return self._rnn_settings(config.subwords.hidden)
+            return self._rnn_settings(config.subwords.hidden) | {"classes": None}
         return {"epochs": config.neural.epochs, "threads": config.neural.threads, "seed": config.seed}
 
     def _subwords(self, families: Iterable[str], **where: Any) -> Iterator[Run]:

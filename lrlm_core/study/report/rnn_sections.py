@@ -13,6 +13,7 @@ _SMALL = 30
 _LABELS = "Hidden units", "Perplexity"
 _STEPS = {
     "rnnlm": "rnnlm (the thesis')",
+    "rnnlm+classes": "+ classes by spelling",
     "rnnlm+biases": "+ output biases",
     "rnnlm+unknown": "+ unknown input",
     "rnnlm+optimiser": "+ optimiser",
