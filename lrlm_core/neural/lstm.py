@@ -36,13 +36,9 @@ class Lstm(Network):
         for index, cell in enumerate(self.cells):
             values = variational_dropout(values, self.dropout / 2, self.training)
             state = None if memory is None else tuple(memory[None, :, index, part].contiguous() for part in (0, 1))
-            thinned = (
-                {"weight_hh_l0": _drop_weights(cell.get_parameter("weight_hh_l0"), self.dropout)}
-                if self.training
-                else {}
-            )
+            recurrent = cell.get_parameter("weight_hh_l0")
+            thinned = {"weight_hh_l0": _drop_weights(recurrent, self.dropout)} if self.training else {}
             values, state = functional_call(cell, thinned, (values, state))
             memories.append(torch.cat(state).transpose(0, 1))  # (batch, hidden state and cell, units)
-        return self.projection(variational_dropout(self.norm(values), self.dropout, self.training)), torch.stack(
-            memories, dim=1
-        )
+        values = variational_dropout(self.norm(values), self.dropout, self.training)
+        return self.projection(values), torch.stack(memories, dim=1)

@@ -45,6 +45,8 @@ class Trainer:
     def __init__(self, network: Network, training: Training, planned: int, rate: float, seed: int) -> None:
         self.network, self.training, self.planned, self.seed = network, training, planned, seed
         self.average, self.best = (copy.deepcopy(network).eval().requires_grad_(False) for _ in range(2))
+        self._present: list[torch.Tensor] = list(network.parameters())
+        self._averaged: list[torch.Tensor] = list(self.average.parameters())
         self.history = History()
         self._device = network.biases.device
         self._dtype = devices.training_dtype(self._device)
@@ -83,15 +85,15 @@ class Trainer:
         history.epochs += 1
 
     def _update(self, done: float) -> None:
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        torch.nn.utils.clip_grad_norm_(self._present, 1.0)
         for optimiser in self._optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = optimiser.defaults["lr"] * min(done / _WARM_UP, 1 - 0.9 * done)
             optimiser.step()
             optimiser.zero_grad()
         self.history.steps += 1
-        for average, present in zip(self.average.parameters(), self.network.parameters(), strict=True):
-            average.lerp_(present.detach(), 1 / (1 + _HORIZON * (self.history.steps - 1)))
+        with torch.no_grad():
+            torch._foreach_lerp_(self._averaged, self._present, 1 / (1 + _HORIZON * (self.history.steps - 1)))
 
     def run(self, epochs: int, checkpoint: str | None, fingerprint: str) -> None:
         history, valid = self.history, self.training.valid

@@ -4,8 +4,8 @@ from libc.math cimport INFINITY, fabs, pow
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from lrlm_core._native cimport SOURCE_DIGEST
-from lrlm_core.text._lexicon cimport Lexicon, Slot, Word, scan, slot_of
+from lrlm_core._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core.text._lexicon cimport AHEAD, Lexicon, Queue, enqueue
 
 import numpy as np
 
@@ -177,12 +177,11 @@ def count_lines(const uint8_t[::1] text):
 
 
 cdef enum Fault:
-    NONE, BAD_PROBABILITY, TOO_FEW_WORDS, UNLISTED_WORD, BAD_BACKOFF
+    NONE, BAD_PROBABILITY, TOO_FEW_WORDS, BAD_BACKOFF
 
 FAULTS = {
     BAD_PROBABILITY: "the line does not start with a log-probability",
     TOO_FEW_WORDS: "the line has too few words for its section",
-    UNLISTED_WORD: "the line has a word that is not among the 1-grams",
     BAD_BACKOFF: "the line has too many words for its section, or a back-off weight that is not a number",
 }
 
@@ -191,7 +190,7 @@ def parse(
     const uint8_t[::1] text, Lexicon lexicon, bint grow, int32_t[:, ::1] grams, float[::1] log_probs,
     float[::1] backoffs,
 ):
-    """Parse lines that each end in LF into arrays with room for them all, skipping blank ones.
+    """Parse lines that each end in LF into arrays with room for them all, skipping blank ones. An unlisted word is -1.
 
     Return the rows filled, then a message and its offset in `text` if a line is faulty.
     """
@@ -199,9 +198,9 @@ def parse(
     cdef const uint8_t* end = at + text.shape[0]
     cdef const uint8_t* line = at
     cdef Py_ssize_t row = 0, column
-    cdef Word word
-    cdef Slot* slot
+    cdef Queue queue
     cdef Fault fault = NONE
+    queue.size = 0
     if (end - 1)[0] != LF:
         raise ValueError("the text must end a line")
     with nogil:
@@ -220,12 +219,9 @@ def parse(
                 if at[0] == LF:
                     fault = TOO_FEW_WORDS
                     break
-                at = scan(at, end, &word)
-                slot = slot_of(&lexicon.table, &word)
-                if not slot.length and not grow:
-                    fault = UNLISTED_WORD
-                    break
-                grams[row, column] = slot.id if slot.length else lexicon._add(&word)
+                at = enqueue(&lexicon.table, &queue, at, end, &grams[row, column])
+                if queue.size == AHEAD:
+                    lexicon.look_up(&queue, grow)
             if fault:
                 break
             at = _skip_gap(at)
@@ -238,6 +234,7 @@ def parse(
                 at = _skip_gap(at)
             at += 1
             row += 1
+        lexicon.look_up(&queue, grow)
     return row, FAULTS.get(fault), line - &text[0]
 
 
@@ -251,10 +248,13 @@ def sort(const int32_t[::1] contexts, const int32_t[:] words, Py_ssize_t context
     cdef uint64_t key
     with nogil:
         for index in range(size):
+            prefetch(&cursors[contexts[min(index + 32, size - 1)] + 2])
             cursors[contexts[index] + 2] += 1
         for context in range(context_count):
             cursors[context + 2] += cursors[context + 1]
         for index in range(size):
+            prefetch(&cursors[contexts[min(index + 32, size - 1)] + 1])
+            prefetch(&keys[0] + cursors[contexts[min(index + 16, size - 1)] + 1])
             keys[cursors[contexts[index] + 1]] = <uint64_t>words[index] << 32 | index
             cursors[contexts[index] + 1] += 1
         for context in range(context_count):

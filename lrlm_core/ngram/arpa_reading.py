@@ -27,6 +27,7 @@ UNLISTED_UNK = -98.0  # The cost of an unknown word where a file gives none: the
 _SPAN_BYTES = 1 << 20
 _DATA = re.compile(rb"(?:\A\xef\xbb\xbf|^)[ \t]*\\data\\\s*?\n", re.MULTILINE)
 _SIZE = re.compile(rb"\s*ngram[ \t]+(\d{1,9})[ \t]*=[ \t]*(\d{1,18})\s*?\n")
+_ROW = re.compile(rb"[^\0- ].*")
 _HEADING = re.compile(rb"\s*(\\(\d{1,9})-grams:\s*?\n|\\end\\)")
 
 
@@ -46,6 +47,9 @@ class _Reader:
     def fail(self, offset: int, message: str) -> NoReturn:
         raise LrlmError(f"{self.name}, line {_arpa.count_lines(self.view[:offset]) + 1}: {message}")
 
+    def fail_at_row(self, start: int, row: int, message: str) -> NoReturn:
+        self.fail(next(islice(_ROW.finditer(self.data, start), row, None)).start(), message)
+
     def read(self) -> tuple[Trie, Vocabulary, bool]:
         start = _DATA.search(self.data)
         if not start:
@@ -59,8 +63,7 @@ class _Reader:
         try:
             trie = assemble(tables)
         except RepeatedNgram as repeated:
-            lines = re.compile(rb"\S.*").finditer(self.data, self.section_starts[repeated.order - 1])
-            self.fail(next(islice(lines, repeated.row, None)).start(), "this n-gram is listed twice")
+            self.fail_at_row(self.section_starts[repeated.order - 1], repeated.row, "this n-gram is listed twice")
         trie[0].log_probs[BOS] = -np.inf
         trie[0].log_probs[UNK] = max(trie[0].log_probs[UNK], UNLISTED_UNK)
         if len(trie) > 1 and not vocabulary.scores_unknown and (trie[1].words == UNK).any():
@@ -110,6 +113,9 @@ class _Reader:
             own = slice(room[index], room[index + 1])
             out = table.grams[own], table.log_probs[own], table.backoffs[own]
             rows, fault, offset = _arpa.parse(texts[index], lexicon, order == 1, *out)
+            if out[0][:rows].min(initial=0) < 0:
+                row = int(out[0][:rows].min(axis=1).argmin())
+                self.fail_at_row(cuts[index], row, "the line has a word that is not among the 1-grams")
             if fault:
                 self.fail(cuts[index] + offset, fault)
             return rows

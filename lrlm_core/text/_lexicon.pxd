@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from lrlm_core._native cimport trailing_zeros
+from lrlm_core._native cimport prefetch, trailing_zeros
 
 
 cdef enum:  # As in tokens.py.
@@ -32,8 +32,19 @@ cdef struct Table:
     Py_ssize_t size, text_capacity
 
 
+cdef enum:
+    AHEAD = 128
+
+
+cdef struct Queue:  # Words that wait to be looked up together, so that their cache misses overlap.
+    Word[AHEAD] words
+    int32_t* places[AHEAD]  # Where each one's id goes.
+    int size
+
+
 cdef class Lexicon:
     cdef Table table
+    cdef int look_up(self, Queue* queue, bint grow) except -1 nogil
     cdef int _resize(self, int bits) except -1 nogil
     cdef int32_t _add(self, const Word* word) except -1 nogil
 
@@ -59,6 +70,17 @@ cdef inline const uint8_t* scan(const uint8_t* at, const uint8_t* end, Word* wor
         at += taken
     word.length = at - word.start
     word.hash = mixed
+    return at
+
+
+cdef inline const uint8_t* enqueue(
+    const Table* table, Queue* queue, const uint8_t* at, const uint8_t* end, int32_t* place,
+) noexcept nogil:
+    """Like `scan`, into a queue that has room."""
+    at = scan(at, end, &queue.words[queue.size])
+    prefetch(table.slots + (queue.words[queue.size].hash >> table.shift))
+    queue.places[queue.size] = place
+    queue.size += 1
     return at
 
 

@@ -9,7 +9,7 @@ from lrlm_core._native cimport SOURCE_DIGEST, prefetch
 BUILT_FROM = SOURCE_DIGEST
 
 cdef enum:
-    AHEAD = 32  # Words scanned, and their slots prefetched, before any of them is looked up.
+    CACHED = 1 << 15  # The text of fewer words than this stays in the cache.
 
 
 cdef void* _enough(void* memory) except NULL nogil:
@@ -78,6 +78,22 @@ cdef class Lexicon:
         slot_of(table, word)[0] = Slot(word.head, word.length, new)
         return new
 
+    cdef int look_up(self, Queue* queue, bint grow) except -1 nogil:
+        """Empty the queue. A new word is added if `grow`, and gets -1 otherwise."""
+        cdef Table* table = &self.table
+        cdef Slot* slot
+        cdef int i
+        if table.size > CACHED:
+            for i in range(queue.size):
+                prefetch(table.offsets + table.slots[queue.words[i].hash >> table.shift].id)
+            for i in range(queue.size):
+                prefetch(table.text + table.offsets[table.slots[queue.words[i].hash >> table.shift].id] + 8)
+        for i in range(queue.size):
+            slot = slot_of(table, &queue.words[i])
+            queue.places[i][0] = slot.id if slot.length else self._add(&queue.words[i]) if grow else -1
+        queue.size = 0
+        return 0
+
     def intern(self, const uint8_t[::1] text, bint grow, bint line_ends):
         """The id of each word in `text`. A new word is added if `grow`, and is -1 otherwise.
 
@@ -87,20 +103,14 @@ cdef class Lexicon:
         cdef int32_t[::1] ids = result
         cdef const uint8_t* at = &text[0] if text.shape[0] else NULL
         cdef const uint8_t* end = at + text.shape[0]
-        cdef Word[AHEAD] words
-        cdef Py_ssize_t[AHEAD] places
+        cdef Queue queue
         cdef Py_ssize_t count = 0
-        cdef int waiting, i
-        cdef Slot* slot
+        queue.size = 0
         with nogil:
             while at < end:
-                waiting = 0
-                while at < end and waiting < AHEAD:
+                while at < end and queue.size < AHEAD:
                     if at[0] > 32:
-                        at = scan(at, end, &words[waiting])
-                        prefetch(self.table.slots + (words[waiting].hash >> self.table.shift))
-                        places[waiting] = count
-                        waiting += 1
+                        at = enqueue(&self.table, &queue, at, end, &ids[count])
                         count += 1
                         if at == end:
                             break
@@ -108,9 +118,7 @@ cdef class Lexicon:
                         ids[count] = EOS
                         count += 1
                     at += 1
-                for i in range(waiting):
-                    slot = slot_of(&self.table, &words[i])
-                    ids[places[i]] = slot.id if slot.length else self._add(&words[i]) if grow else -1
+                self.look_up(&queue, grow)
             if line_ends and text.shape[0] and (end - 1)[0] != 10 and (end - 1)[0] != 13:
                 ids[count] = EOS
                 count += 1

@@ -47,7 +47,8 @@ class Subwords:
         alphabet = len({WORD_START, *chain.from_iterable(word for word, _ in words)})
         proto = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
-            sentence_iterator=(f" {word}" for word, count in words for _ in range(count)),
+            sentence_iterator=(f" {word}\t{count}" for word, count in words),
+            input_format="tsv",
             model_writer=proto,
             model_type=kind,
             vocab_size=max(size, alphabet + len(MARKERS)) + _BYTE_PIECES,
@@ -58,6 +59,7 @@ class Subwords:
             add_dummy_prefix=False,
             remove_extra_whitespaces=False,
             split_by_unicode_script=False,
+            shrinking_factor=0.5,  # Unigram fitting takes half as long as with 0.75, for 0.1% more bits.
             num_threads=1,  # The pieces depend on the thread count.
             minloglevel=2,
         )
