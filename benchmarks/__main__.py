@@ -1,4 +1,4 @@
-"""python -m benchmarks [PART...]: measure, rewrite those parts' tables in docs/performance.md, and fail on a miss."""
+"""python -m benchmarks [PART...]: measure, rewrite those parts' tables in docs/, and fail on a miss."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measure import Bench
 
-PARTS = "ngram", "rnn", "neural", "lstm", "scale"
+PARTS = "ngram", "rnn", "neural", "lstm", "commands", "scale", "ptb", "study"
 _HEAD = "| Measure | lrlm | Compared with | Result | Target | |\n|---|---|---|---|---|---|\n"
 
 
@@ -18,6 +18,7 @@ def main() -> int:
     parser = ArgumentParser("python -m benchmarks")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--docs", type=Path, default=Path(__file__).parents[1] / "docs")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="work in this folder, and keep what is made")
     arguments = parser.parse_args()
     splits = Path(os.environ.get("LRLM_DATA", ""), "splits").resolve()
     if not splits.is_dir() or set(arguments.parts) - set(PARTS):
@@ -26,11 +27,13 @@ def main() -> int:
     for part in arguments.parts or PARTS:
         table = _HEAD
         with TemporaryDirectory() as scratch:
-            for row in import_module(f"benchmarks.{part}").run(Bench(splits, Path(scratch), arguments.docs)):
+            bench = Bench(splits, (arguments.keep or Path(scratch)).resolve(), arguments.docs)
+            bench.scratch.mkdir(parents=True, exist_ok=True)
+            for row in import_module(f"benchmarks.{part}").run(bench):
                 print(row.markdown(), flush=True)
                 table += row.markdown() + "\n"
                 missed |= row.met is False
-        page = arguments.docs / "performance.md"
+        page = arguments.docs / ("findings.md" if part == "ptb" else "performance.md")
         before, _, after = re.split(rf"(?s)(?<=<!-- {part} -->\n)(.*)(?=<!-- end {part} -->)", page.read_text())
         page.write_text(before + table + after)
     return int(missed)

@@ -15,6 +15,7 @@ from lrlm_core.text.vocabulary import read_tokens
 Curves = dict[tuple[str, str], list[tuple[float, float]]]  # By case and trainer: seconds and validation perplexity.
 
 CASES = {("tso", 100): 30, ("ptb", 100): 30, ("tso", 300): 50, ("ptb", 300): None, ("zul", 100): None}
+RNNLM_OPTIONS = "-class 100 -bptt 5 -independent -binary -debug 0"
 _LADDER = [round(0.3 * 1.15**step, 2) for step in range(26)]
 _VALID = r"validation perplexity ([\d.]+)"
 
@@ -45,7 +46,7 @@ def _reach(
 
 def _against_rnnlm(bench: Bench, corpus: str, hidden: int, curves: Curves) -> Iterator[Row]:
     case, (train, valid, test) = f"`{corpus}`, {hidden} units", bench.split(corpus)
-    options = f"-hidden {hidden} -class 100 -bptt 5 -independent -binary -debug 0"
+    options = f"-hidden {hidden} {RNNLM_OPTIONS}"
     peer = bench.run(f"rnnlm -train {train} -valid {valid} -rnnlm out.rnn {options} && mv out.rnn peer.rnn", cores=1)
     theirs = bench.run(f"rnnlm -rnnlm peer.rnn -test {test} -independent").number(r"PPL net: ([\d.]+)")
     curves[case, "RNNLM"] = [(at, 2**bits) for at, bits in peer.timed(r"VALID entropy: ([\d.]+)")]
@@ -71,7 +72,7 @@ def _against_rnnlm(bench: Bench, corpus: str, hidden: int, curves: Curves) -> It
         cost, ours = _train(bench, corpus, hidden, "--recipe rnnlm")
         row = faster(f"`--recipe rnnlm`: {case}", cost.seconds, peer.seconds, 2, (f", perplexity {ours:.1f}", note))
         row = row._replace(result=f"{row.result}, {ours / theirs - 1:+.1%}", target="2×, within 5%")
-        yield row._replace(met=row.met and abs(ours / theirs - 1) <= 0.05) if corpus != "zul" else Row(*row[:4])
+        yield row._replace(met=row.met and abs(ours / theirs - 1) <= 0.05)
 
 
 def _against_faster_rnnlm(bench: Bench, curves: Curves) -> Row:
