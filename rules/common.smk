@@ -108,7 +108,7 @@ onstart:
     jobs = list(workflow.dag.needrun_jobs())
     housekeeping.sweep(plan, (str(output) for job in jobs for output in job.output))
     if seconds := training_seconds(jobs):
-        print(forecast.announce(seconds, workflow.resource_settings.cores), file=sys.stderr)
+        print(forecast.announce(seconds, workflow.resource_settings.cores, study), file=sys.stderr)
         forecast.watch(seconds, lambda message: print(message, file=sys.stderr))
 
 

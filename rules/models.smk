@@ -201,4 +201,4 @@ if workflow.output_settings.dryrun:
     for name, corpus in plan.corpora.items():
         finals = {path: corpus.final_models[Path(path).parent.name] for path in corpus.final_runs()}
         whole |= {path: costs[name].training(run).seconds for path, run in (corpus.runs | finals).items()}
-    print(forecast.announce(whole, workflow.resource_settings.cores), "from a clean start", file=sys.stderr)
+    print(forecast.announce(whole, workflow.resource_settings.cores, study), "from a clean start", file=sys.stderr)

@@ -62,3 +62,20 @@ rule html:
         CONDA
     shell:
         RUN
+
+
+# It names no output, so it runs whenever it is asked for, and a committed summary never passes for a finished study.
+rule summary:
+    localrule: True
+    input:
+        record=rules.record.output,
+        tables=plan.tables(),
+    params:
+        **job("summary.py", lambda wildcards: {}),
+        folder=f"docs/studies/{study.name}",
+    log:
+        f"{LOGS}/summary.log",
+    conda:
+        CONDA
+    shell:
+        RUN.replace("output[0]", "params.folder")

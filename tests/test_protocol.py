@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import distribution
 from hypothesis import given
@@ -22,6 +23,7 @@ from lrlm_core.study.analysis.corpora import corpora, shared_share
 from lrlm_core.study.analysis.interpolation import mixtures
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.data_size import FullVocabulary
+from lrlm_core.study.report.paired import Comparison, compare
 from lrlm_core.study.report.results import standard_error
 from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
@@ -114,11 +116,9 @@ def test_the_data_size_curve_keeps_one_vocabulary(family, tmp_path):
 def test_the_rule_for_words_that_a_subset_lacks_by_hand():
     """c and d are missing, and are 2 of the 5 validation tokens: (2 + 0.5) / (5 + 1) is theirs to share."""
     part, whole = (lrlm_core.train("ngram", lines, order=1) for lines in (["a b"], ["a b", "c d"]))
-    rule, test = (
-        FullVocabulary(whole.vocabulary, part.vocabulary, read_tokens(["a b c c z"], None)),
-        read_tokens(["a b c d"], None),
-    )
-    probabilities = 10.0 ** rule.extend(Scores.of(part, test), test).log_probs
+    valid, test = (read_tokens([line], None) for line in ("a b c c z", "a b c d"))
+    rule = FullVocabulary(whole.vocabulary, part.vocabulary, valid, test)
+    probabilities = 10.0 ** rule.extend(Scores.of(part, test).log_probs).log_probs
     assert probabilities[2:4] == pytest.approx([2.5 / 12] * 2)
     assert probabilities.sum() + distribution(part, "")[0] * 3.5 / 6 == pytest.approx(1)
 
@@ -253,3 +253,18 @@ def test_the_generators_probabilities_are_those_of_its_text(kind):
     common = words[np.argsort(-counts)[:30]]
     ratios = 10.0 ** (language.log_probs(lines, common) - language.log_probs(lines))
     assert (ratios * np.isin(tokens, [*common, "</s>"])).mean() == pytest.approx(1, abs=0.03)
+
+
+def test_paired_changes_by_hand():
+    figures = {1: [100, 200, 400], 2: [90, 160, 280], 3: [99, 176, 308]}
+    rows = pd.DataFrame(
+        {"corpus": "c", "order": order, "round": number, "perplexity": value}
+        for order, values in figures.items()
+        for number, value in enumerate(values)
+    )
+    first, second, third = compare(rows, Comparison("order", "previous"))
+    assert "against" not in first and (second["against"], third["against"]) == (1, 2)
+    reach = 4.3027 * 10 / 3**0.5  # The changes are -10%, -20% and -30%, and Student's t has two degrees of freedom.
+    assert [second[key] for key in ("percent", "low", "high")] == pytest.approx([-20, -20 - reach, -20 + reach], 1e-4)
+    assert [third[key] for key in ("percent", "low", "high")] == pytest.approx([10, 10, 10])
+    assert [row.get("against") for row in compare(rows, Comparison("order", "best"))] == [2, None, 2]

@@ -1,5 +1,6 @@
 """One tiny run of the real workflow with every stage, on names and text that try to be code."""
 
+import csv
 import json
 import re
 from html.parser import HTMLParser
@@ -136,3 +137,25 @@ def test_the_final_models_take_raw_text(study):
 
 def test_with_nothing_changed_nothing_is_done(study):
     assert "Nothing to be done" in study.run()
+
+
+def test_the_summary_matches_the_tables_and_replaces_only_its_own_files(study):
+    folder = study.folder / "docs" / "studies" / "tiny"
+    folder.mkdir(parents=True)
+    (folder / "README.md").write_text("mine")
+    assert "not a study's summary" in study.run("summary", fails=True)
+    assert (folder / "README.md").read_text() == "mine"
+    (folder / "README.md").unlink()
+    (folder / "record.json").write_text(json.dumps({"summary": ["gone.csv", "../../kept.txt"]}))
+    for name in ("gone.csv", "notes.txt", "../../kept.txt"):
+        (folder / name).touch()
+    study.run("summary")
+    assert [(folder / name).exists() for name in ("gone.csv", "notes.txt", "../../kept.txt")] == [False, True, True]
+    rounds = [float(row["perplexity"]) for row in study.table("rnn") if (row["corpus"], row["hidden"]) == ("NA", "8")]
+    summary = list(csv.DictReader((folder / "rnn.csv").read_text().splitlines()))
+    assert float(summary[1]["perplexity"]) == pytest.approx(sum(rounds) / 2, rel=1e-5)
+    assert (summary[1]["against"], summary[2]["corpus"]) == ("4", f"'{ODD}")
+    assert json.loads((folder / "record.json").read_bytes())["config"]["rnn"]["hidden"] == [4, 8]
+    page = (folder / "README.md").read_text()
+    assert "<script>" not in page and all((folder / link).exists() for link in re.findall(r"\]\((.*?)\)", page))
+    assert not [file for file in folder.iterdir() if b"alert(2)" in file.read_bytes()]  # It is in the corpus.

@@ -2,6 +2,7 @@
 
 import math
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from lrlm_core.rnn.recipes import RECIPES
 from lrlm_core.study.runs import Run
@@ -9,7 +10,8 @@ from lrlm_core.study.schema import Config, Corpus, Source
 from lrlm_core.text import reading
 
 _BYTES_PER_WORD = 7
-_DOWNLOAD_WORDS = 1_000_000  # The size of a download is not known until it is here.
+DOWNLOAD_BYTES = 3_000_000  # Where the config does not give a download's size.
+_PACKED = ".gz", ".zip", ".tgz", ".bz2", ".xz"
 _PIECES_PER_WORD = {"word": 1.08, "char": 7.5, "bpe": 2.2, "unigram": 2.2}
 _NEURAL_SECONDS = {"ffnn": 50, "lstm": 75, "transformer": 75}  # An epoch's arithmetic at a million tokens.
 
@@ -28,11 +30,13 @@ class Cost(NamedTuple):
 
 
 def _words_in(source: Source) -> float:
+    if source.generate:
+        return source.generate.words
     if source.path:
-        packed = (".gz", ".zip", ".tgz", ".bz2", ".xz")
-        files = reading.find_files(source.path)
-        return sum(file.stat().st_size * (3 if file.suffix in packed else 1) for file in files) / _BYTES_PER_WORD
-    return source.generate.words if source.generate else _DOWNLOAD_WORDS
+        sizes = [(file.name, file.stat().st_size) for file in reading.find_files(source.path)]
+    else:
+        sizes = [(urlsplit(source.url or "").path, source.bytes or DOWNLOAD_BYTES)]
+    return sum(size * (3 if name.endswith(_PACKED) else 1) for name, size in sizes) / _BYTES_PER_WORD
 
 
 class Costs:
@@ -58,11 +62,8 @@ def _one_model(family: str, settings: dict[str, Any], tokens: float, types: floa
     if family == "rnn":
         hidden, batched = settings["hidden"], RECIPES[settings["recipe"]].adaptive
         operations = 6 * hidden * (hidden + 100 + types / 100)
-        seconds = (
-            (settings["epochs"] or (7 if batched else 10))
-            * tokens
-            * (3e-7 + operations / (1.3e11 if batched else 5e10))
-        )
+        epochs, each = settings["epochs"] or (7 if batched else 10), 3e-7 + operations / (1.3e11 if batched else 5e10)
+        seconds = epochs * tokens * each
         return Cost(seconds, (tokens * 100 + 2 * types * hidden * 40) / 1e6)  # Twice the types, for agglutination.
     epoch = _NEURAL_SECONDS[family] * (tokens / 1e6) ** 1.6 + tokens * 4e-5
     return Cost(3 + (settings["epochs"] or 30) * epoch, 1500 + tokens * 300e-6)

@@ -8,27 +8,33 @@ import math
 
 import numpy as np
 
-from lrlm_core.arrays import Mask
+from lrlm_core.arrays import Floats, Mask
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.text.tokens import Tokens
-from lrlm_core.text.vocabulary import Vocabulary
+from lrlm_core.text.vocabulary import Encoded, Vocabulary
 
 
 class FullVocabulary:
-    def __init__(self, full: Vocabulary, part: Vocabulary, valid: Tokens) -> None:
-        self._full, self._part = full, part
+    """For one text to be scored."""
+
+    def __init__(self, full: Vocabulary, part: Vocabulary, valid: Tokens, text: Tokens) -> None:
+        def compare(tokens: Tokens) -> tuple[Encoded, Mask]:
+            encoded = full.encode(tokens)
+            return encoded, part.encode(tokens).unknown & ~encoded.unknown
+
+        self._full, self._text = full, text
         self._lacking = len(full) - len(part) + (full.unk_is_word and not part.unk_is_word)
-        self._mass = (self._missing(valid).sum() + 0.5) / (full.encode(valid).scored.sum() + 1) if self._lacking else 0
+        held_out, missing = compare(valid)
+        self._mass = (missing.sum() + 0.5) / (held_out.scored.sum() + 1) if self._lacking else 0
+        self._encoded, self._missing = compare(text)
 
-    def _missing(self, text: Tokens) -> Mask:
-        return self._part.encode(text).unknown & ~self._full.encode(text).unknown
-
-    def missing_share(self, text: Tokens) -> float:
+    @property
+    def missing_share(self) -> float:
         """The share of the scored tokens that get their probability by the rule."""
-        return float(self._missing(text).sum() / self._full.encode(text).scored.sum())
+        return float(self._missing.sum() / self._encoded.scored.sum())
 
-    def extend(self, scores: Scores, text: Tokens) -> Scores:
-        log_probs = scores.log_probs + np.float32(math.log10(1 - self._mass))
+    def extend(self, own_log_probs: Floats) -> Scores:
+        log_probs = own_log_probs + np.float32(math.log10(1 - self._mass))
         if self._lacking:
-            log_probs[self._missing(text)] = math.log10(self._mass / self._lacking)
-        return Scores.given(log_probs, self._full, text)
+            log_probs[self._missing] = math.log10(self._mass / self._lacking)
+        return Scores.given(log_probs, self._full, self._text, self._encoded)

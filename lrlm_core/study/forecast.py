@@ -5,16 +5,19 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from lrlm_core.study.costs import duration
+from lrlm_core.study.costs import DOWNLOAD_BYTES, duration
+from lrlm_core.study.schema import Config
 
 _EVERY_SECONDS = 30
 
 
-def announce(seconds: Mapping[str, float], cores: int | None) -> str:
+def announce(seconds: Mapping[str, float], cores: int | None, config: Config) -> str:
     """`seconds` is the estimated cost of each training job to be run, by its output."""
     total = sum(seconds.values())
     spread = f", or {duration(total / cores)} on {cores} cores" if cores and cores > 1 else ""
-    return f"lrlm: {len(seconds):,} training jobs to run, in about {duration(total)} of processor time{spread}"
+    unsized = any(source.url and not source.bytes for corpus in config.all_corpora for source in corpus.sources)
+    guess = f" (taking each download without `bytes` for {DOWNLOAD_BYTES / 1e6:g} MB)" if unsized else ""
+    return f"lrlm: {len(seconds):,} training jobs to run, in about {duration(total)} of processor time{spread}{guess}"
 
 
 def watch(seconds: Mapping[str, float], tell: Callable[[str], None]) -> None:

@@ -2,7 +2,9 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -24,10 +26,13 @@ def run(adapter: Callable[[Job], None]) -> NoReturn:
         description = json.loads(arguments[0])
         if code.digest(Path(sys.argv[0]), tuple(description["modules"])) != description["code"]:
             raise LrlmError(
-                "this job's copy of lrlm differs from the one that planned the study; if the code was edited "
-                "during the "
-                "run, start it again, and if the job has an environment of its own, install lrlm there again"
+                "this job's copy of lrlm differs from the one that planned the study; if the code was edited during "
+                "the run, start it again, and if the job has an environment of its own, install lrlm there again"
             )
+        for module in description["modules"]:
+            import_module(module)
+        start = time.process_time()
         adapter(Job(description["settings"], Path(arguments[1]), list(map(Path, arguments[2:]))))
+        print(f"processor seconds: {start:.3f} to start, {time.process_time() - start:.3f} to work")
 
     as_process(main)

@@ -133,7 +133,8 @@ class CorpusPlan:
         """All that preparing depends on, the files' contents included."""
 
         def described(source: Source) -> dict[str, Any]:
-            return source.model_dump() | {"digest": sources.content_digest(source.path) if source.path else None}
+            digest = sources.content_digest(source.path) if source.path else None
+            return source.model_dump(exclude={"bytes"}) | {"digest": digest}
 
         listed = {"sources": list(map(described, self.corpus.sources)), "test": list(map(described, self.corpus.test))}
         return self.corpus.model_dump(include={"encoding", "split_sentences", "delete"}) | listed

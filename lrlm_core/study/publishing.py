@@ -6,16 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from lrlm_core import families, storage
 from lrlm_core.evaluation.mixture import Mixture
+from lrlm_core.study import markdown
 from lrlm_core.text.tokens import MARKERS
-
-
-def _markdown(value: Any) -> str:
-    """Text that no Markdown viewer takes for markup."""
-    return "".join(f"\\{c}" if c in "\\`*_[]<>|&$~#!" else c for c in " ".join(str(value).split()))
 
 
 def publish(output: Path, selection: Path, final: Path, runs: Sequence[Path], corpus: Mapping[str, Any]) -> None:
@@ -32,11 +26,11 @@ def publish(output: Path, selection: Path, final: Path, runs: Sequence[Path], co
         storage.write_text(
             output / "words.txt", "".join(f"{word}\n" for word in ngram.vocabulary.words[len(MARKERS) :])
         )
-    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, finalize=_markdown)
-    card = environment.from_string(Path(__file__).with_suffix(".md.jinja").read_text(encoding="utf-8")).render(
+    markdown.write(
+        output / "README.md",
+        Path(__file__).with_suffix(".md.jinja"),
         corpus=corpus,
         preparation=next(iter(models.values())).vocabulary.preparation,
         rows=[row for row in json.loads(final.read_bytes()) if not row["model"].endswith("floor")],
         has_arpa=bool(ngram),
     )
-    storage.write_text(output / "README.md", card)

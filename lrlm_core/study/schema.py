@@ -84,6 +84,7 @@ class Source(Section):
     path: Annotated[str, Field(min_length=1)] | None = None
     url: Annotated[str, Field(pattern=r"^(https?|ftp)://")] | None = None
     sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)] | None = None
+    bytes: Count | None = None
     member: str | None = None
     generate: Generated | None = None
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -62,21 +62,30 @@ def cross_validate(
     training = replace(training, valid=training.vocabulary.encode(valid))
     variant = corpus.preparation.punctuation
     facts = {"unit": unit, "variant": variant, "round": round, "fraction": fraction, "words": int(text.lengths.sum())}
-    full = None
-    if unit == "word" and fraction < 1:
-        full = FullVocabulary(_vocabulary(corpus, whole, unit, unknown_words).vocabulary, training.vocabulary, valid)
-        facts["missing_share"] = full.missing_share(test)
     if start_from:
         facts["pretrained"] = True
+    full = None
+    if unit == "word" and fraction < 1:
+        full = _vocabulary(corpus, whole, unit, unknown_words).vocabulary
 
-    def score(model: Model, part: Tokens) -> Scores:
-        scores = full.extend(Scores.of(model, part), part) if full else Scores.of(model, part)
-        return _with_punctuation(scores, part) if variant == "keep" and unit == "word" else scores
+    def scorer(part: Tokens) -> Callable[[Model], Scores]:
+        encoded = training.vocabulary.encode(part)
+        rule = FullVocabulary(full, training.vocabulary, valid, part) if full else None
+        if rule and part is test:
+            facts["missing_share"] = rule.missing_share
 
+        def score(model: Model) -> Scores:
+            log_probs = model.log_probs(encoded.ids)
+            scores = rule.extend(log_probs) if rule else Scores.given(log_probs, training.vocabulary, part, encoded)
+            return _with_punctuation(scores, part) if variant == "keep" and unit == "word" else scores
+
+        return score
+
+    on_test, on_valid = scorer(test), scorer(valid)
     results = []
     for settings in grid:
         model, made = _fit(family, training, settings)
-        results.append(Trial(facts | made, dict(settings), score(model, test), score(model, valid)))
+        results.append(Trial(facts | made, dict(settings), on_test(model), on_valid(model)))
     return results
 
 

@@ -73,8 +73,7 @@ def method(results: Results) -> Section:
         "How this was made",
         blocks=[
             "The method is that of Scarcella (2018), called the thesis here, with the comparison of model families "
-            "that "
-            "Shapiro (2020) calls for. " + departures,
+            "that Shapiro (2020) calls for. " + departures,
             "Every table here is also in report/tables/ as CSV and LaTeX, and every figure in report/figures/ as "
             "PDF. The figures for each round are in tables/, and the trained models in models/.",
             Table("credits", "Licences and credits.", credits.rename(columns=str.capitalize), prose=True),

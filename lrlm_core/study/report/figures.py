@@ -113,3 +113,23 @@ def dots(rows: pd.DataFrame, x: str, y: str, label: str, series: str | None = No
         panel.xaxis.set_major_locator(MaxNLocator(3, prune="both", min_n_ticks=3))
 
     return _panels(rows, draw, (label, ""), 0.6 + 0.24 * len(order), shared_y=True)
+
+
+def intervals(rows: pd.DataFrame, x: str, label: str, series: str) -> Figure:
+    """A line for each corpus, with a dot for each series and a bar from its `low` to its `high`, beside zero."""
+    corpora, names = list(rows["corpus"].unique()), list(rows[series].unique())
+    figure = Figure((7.5, 1.1 + 0.36 * len(corpora)), layout="constrained")
+    panel = figure.subplots()
+    for index, (name, marker) in enumerate(zip(names, _MARKERS, strict=False)):
+        own = rows[rows[series] == name]
+        places = own["corpus"].map(corpora.index) + 0.15 * (index - (len(names) - 1) / 2)
+        panel.hlines(places, own["low"], own["high"], color=f"C{index}", linewidth=1)
+        panel.plot(own[x], places, marker, color=f"C{index}", markersize=4.5, markeredgewidth=0, label=name)
+    panel.axvline(0, color="0.2", linewidth=1)
+    panel.set(xlabel=label, ylim=(len(corpora) - 0.5, -0.5))
+    panel.set_yticks(range(len(corpora)), corpora)
+    panel.set_yticks(np.arange(len(corpora)) + 0.5, minor=True)
+    panel.grid(False, axis="y")
+    panel.grid(True, "minor", "y")
+    figure.legend(loc="outside upper center", ncols=len(names), frameon=False)
+    return figure

@@ -2,7 +2,6 @@
 
 import base64
 import io
-from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,45 +10,16 @@ import jinja2
 from IPython.display import HTML
 
 from lrlm_core import storage
-from lrlm_core.study.report import (
-    comparison_sections,
-    corpus_sections,
-    exports,
-    figures,
-    ngram_sections,
-    rnn_sections,
-    subword_sections,
-)
-from lrlm_core.study.report.blocks import Figure, Listing, Section, Table
+from lrlm_core.study.report import exports, figures, sections
+from lrlm_core.study.report.blocks import Figure, Listing, Table
 from lrlm_core.study.report.results import Results
 from lrlm_core.study.report.wording import listing
-
-# In the order of their findings. Each is named after the table that it needs.
-SECTIONS: list[Callable[[Results], Section]] = [
-    comparison_sections.final,
-    corpus_sections.corpora,
-    ngram_sections.ngram,
-    ngram_sections.smoothing,
-    rnn_sections.rnn,
-    rnn_sections.depth,
-    rnn_sections.recipes,
-    rnn_sections.punctuation,
-    comparison_sections.interpolation,
-    comparison_sections.data_size,
-    subword_sections.subwords,
-    subword_sections.families,
-    subword_sections.learning_curves,
-    subword_sections.transfer,
-    subword_sections.keyboard,
-    corpus_sections.cleaning,
-]
 
 
 class Report:
     def __init__(self, folder: str) -> None:
         self.results = Results(Path(folder))
-        self.sections = {build.__name__: build(self.results) for build in SECTIONS if build.__name__ in self.results}
-        self.sections["method"] = corpus_sections.method(self.results)
+        self.sections = sections.build(self.results)
         self._tables, self._figures = (Path(folder, "report", kind) for kind in ("tables", "figures"))
         for made in (self._tables, self._figures):
             made.mkdir(parents=True, exist_ok=True)
@@ -61,14 +31,8 @@ class Report:
     def findings(self) -> HTML:
         config = self.results.config
         names = [corpus["name"] for corpus in config["corpora"]]
-        artificial = [
-            each["name"] for each in config["corpora"] if any(source["generate"] for source in each["sources"])
-        ]
-        return HTML(
-            str(
-                self._macros.findings(config["name"], listing(names), artificial and listing(artificial), self.sections)
-            )
-        )
+        made = [each["name"] for each in config["corpora"] if any(source["generate"] for source in each["sources"])]
+        return HTML(str(self._macros.findings(config["name"], listing(names), made and listing(made), self.sections)))
 
     def section(self, name: str) -> HTML | None:
         """Nothing, if the study did not run that stage."""
@@ -86,8 +50,6 @@ class Report:
             with storage.replacing(self._figures / f"{block.name}.pdf") as stream:
                 drawing.savefig(stream, format="pdf", metadata={"CreationDate": None})
             drawing.savefig(image, format="png", dpi=160)
-            width = round(100 * drawing.get_figwidth())
-            return self._macros.figure(
-                block, next(self._numbers[Figure]), base64.b64encode(image.getvalue()).decode(), width
-            )
+            encoded, width = base64.b64encode(image.getvalue()).decode(), round(100 * drawing.get_figwidth())
+            return self._macros.figure(block, next(self._numbers[Figure]), encoded, width)
         return self._macros.listing(block) if isinstance(block, Listing) else self._macros.paragraph(block)

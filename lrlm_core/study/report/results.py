@@ -40,6 +40,11 @@ def means(rows: pd.DataFrame, column: str, value: str = "perplexity", statistic:
     return summary.reindex(index=rows["corpus"].unique(), columns=rows[column].unique())
 
 
+def chosen_by_validation(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
+    """In each round, the setting that did best on the validation fold."""
+    return rows.loc[sorted(rows.groupby(["corpus", "model", "round", *keys])["valid_perplexity"].idxmin())]
+
+
 def lowest(summary: pd.DataFrame) -> "pd.Series[str]":
     """For each corpus, the column that holds its lowest figure."""
     return summary.idxmin(axis=1).astype(str)

@@ -1,17 +1,18 @@
 """The sections on open vocabularies: units, model families, learning curves, transfer and typing."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from lrlm_core.study.report import figures
 from lrlm_core.study.report.blocks import Figure, Section, Table
-from lrlm_core.study.report.results import Results, lowest, means, percent_change
+from lrlm_core.study.report.results import Results, chosen_by_validation, lowest, means, percent_change
 from lrlm_core.study.report.wording import (
     by_corpus,
     cells,
     listing,
     model_label,
-    number,
     share,
     signed_percent,
     which,
@@ -30,54 +31,28 @@ def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(model=rows["model"].map(lambda model: model_label(model, with_unit=False)))
 
 
-def _chosen(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    """In each round, the setting that did best on the validation fold."""
-    return rows.loc[sorted(rows.groupby(["corpus", "model", "round", *keys])["valid_perplexity"].idxmin())]
-
-
 def _by_size(rows: pd.DataFrame) -> pd.DataFrame:
     """With each fraction's mean size, in thousands of words."""
-    return rows.assign(
-        size=(rows.groupby(["corpus", "fraction"])["words"].transform("mean") / 1000).map(
-            lambda size: float(f"{size:.3g}")
-        )
-    )
+    sizes = rows.groupby(["corpus", "fraction"])["words"].transform("mean") / 1000
+    return rows.assign(size=sizes.map(lambda size: float(f"{size:.3g}")))
 
 
 def subwords(results: Results) -> Section:
-    rows = _labelled(_chosen(results["subwords"], "unit"))
-    findings = [
-        "The best unit for the "
-        + ". For the ".join(
-            f"{model}{' it' * bool(index)} is {winners(lowest(means(own, 'unit', BITS)))}"
-            for index, (model, own) in enumerate(rows.groupby("model", sort=False))
-        )
-        + "."
-    ]
-    several = rows["unit"].nunique() > 1
-    table = cells(rows.assign(pair=rows["model"] + ", " + rows["unit"]), "pair", BITS)
-    return Section(
-        "The choice of unit",
-        findings if several else [],
-        [
-            (
-                "Subword models spell every word, seen or not, so they are scored on all of the text: all bits spent "
-                "over its characters, counting one for each line end. Pieces are fitted on the training part alone."
-            ),
-            *(
-                [
-                    Figure(
-                        "units",
-                        "Bits per character by unit.",
-                        lambda: figures.dots(rows, BITS, "unit", BITS_LABEL, "model"),
-                    )
-                ]
-                if several
-                else []
-            ),
-            Table("units", "Bits per character by model and unit.", table.T if len(table.columns) > 6 else table),
-        ],
+    rows = _labelled(chosen_by_validation(results["subwords"], "unit"))
+    section = Section("The choice of unit")
+    section.blocks.append(
+        "Subword models spell every word, seen or not, so they are scored on all of the text: all bits spent over its "
+        "characters, counting one for each line end. Pieces are fitted on the training part alone."
     )
+    if rows["unit"].nunique() > 1:
+        for model, own in rows.groupby("model", sort=False):
+            section.findings.append(f"The {model}'s best unit is {winners(lowest(means(own, 'unit', BITS)))}.")
+        draw = partial(figures.dots, rows, BITS, "unit", BITS_LABEL, "model")
+        section.blocks.append(Figure("units", "Bits per character by unit.", draw))
+    table = cells(rows.assign(pair=rows["model"] + ", " + rows["unit"]), "pair", BITS)
+    caption = "Bits per character by model and unit."
+    section.blocks.append(Table("units", caption, table.T if len(table.columns) > 6 else table))
+    return section
 
 
 def families(results: Results) -> Section:
@@ -152,7 +127,8 @@ def learning_curves(results: Results) -> Section:
 
 
 def transfer(results: Results) -> Section:
-    rows = _by_size(_labelled(_chosen(results["transfer"].fillna({"pretrained": False}), "fraction", "pretrained")))
+    rows = results["transfer"].fillna({"pretrained": False})
+    rows = _by_size(_labelled(chosen_by_validation(rows, "fraction", "pretrained")))
     sources, target = listing(results.config["transfer"]["sources"]), rows["corpus"].iloc[0]
     trained = list(rows.loc[rows["pretrained"].astype(bool), "model"].unique())
     rows["model"] += np.where(rows["pretrained"].astype(bool), ", pretrained", "")
@@ -193,12 +169,8 @@ def keyboard(results: Results) -> Section:
     rows, stage = results["keyboard"], results.config["keyboard"]
     rows["model"] = rows["model"].map(model_label)
     saved = means(rows, "model", "keystrokes_saved")
-    rows["saved"] = (
-        rows["keystrokes_saved"].map(share)
-        + " ("
-        + (100 * rows["standard_error"]).map(lambda error: number(error, 1))
-        + ")"
-    )
+    errors = (100 * rows["standard_error"]).map(" ({:.1f})".format)
+    rows["saved"] = rows["keystrokes_saved"].map(share) + errors
     rows["right"] = rows["next_word_accuracy"].map(share) + " / " + rows["next_word_offered"].map(share)
     tables = [means(rows, "model", column, "first") for column in ("saved", "right")]
     keys, words = (table.T if len(table) < len(table.columns) else table for table in tables)
