@@ -1,4 +1,5 @@
 import gzip
+import textwrap
 import unicodedata
 
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 import lrlm_core
 from lrlm_core import LrlmError, limits
 from lrlm_core.text import damage, reading
+from lrlm_core.text.artificial import Language
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.prepare import prepare
 from lrlm_core.text.reading import Document
@@ -136,3 +138,20 @@ def test_interning_agrees_with_plain_splitting(raw):
 def test_preparing_twice_changes_nothing(raw):
     once = lrlm_core.prepare([f"x {raw}"])
     assert lrlm_core.prepare(once) == once
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\n"])
+@pytest.mark.parametrize("width", [50, 72, 100])
+def test_paragraphs_wrapped_at_a_margin_give_the_same_sentences(width, gap, tmp_path):
+    lines = Language("agglutinating", 3000, 1).text().splitlines()
+    paragraphs = ["A heading", *(" ".join(lines[first : first + 7]) for first in range(0, len(lines), 7))]
+    (tmp_path / "a.txt").write_text(gap.join(textwrap.fill(text, width, break_on_hyphens=False) for text in paragraphs))
+    expected = lrlm_core.prepare(paragraphs, split_sentences=True)
+    assert lrlm_core.prepare(tmp_path / "a.txt", split_sentences=True) == expected
+    with pytest.raises(LrlmError, match="look like paragraphs"):
+        lrlm_core.prepare(tmp_path / "a.txt")
+
+
+def test_even_lines_that_are_not_paragraphs_stay_apart():
+    prompts = [f"please read the number {number} aloud now" for number in range(100, 200)]
+    assert lrlm_core.prepare(prompts, split_sentences=True) == prompts

@@ -52,14 +52,14 @@ def tokenise(documents: Sequence[Document], preparation: Preparation) -> Tokens:
     )
 
 
-def _body(document: Document, dropped: dict[str, Finding]) -> list[tuple[str, bool]]:
+def _body(document: Document, dropped: dict[str, Finding], paragraphs: bool) -> list[tuple[str, bool]]:
     """A document's lines less NCHLT's header and tags, each with whether it starts a document."""
     if "s>" in document.text:
         Tokens.split([document])  # Reports a stray marker while its line number is still known.
     lines = lines_of(document.text)
     in_header = any(line.startswith("Attribute work to") for line in lines[:10])
     body, starts = [], True
-    for line in lines:
+    for line in sentences.unwrap(lines) if paragraphs and not in_header else lines:
         in_header = in_header and bool(_LICENCE_LINE.match(line))
         if in_header and line.strip():
             dropped.setdefault("licence lines", Finding()).add(line)
@@ -76,7 +76,7 @@ def _body(document: Document, dropped: dict[str, Finding]) -> list[tuple[str, bo
 
 def prepare(documents: Sequence[Document], preparation: Preparation) -> Prepared:
     dropped: dict[str, Finding] = {}
-    body = [line for document in documents for line in _body(document, dropped)]
+    body = [line for document in documents for line in _body(document, dropped, bool(preparation.split_sentences))]
     name = documents[0].name + (f" and {len(documents) - 1} more" if len(documents) > 1 else "")
     if preparation.split_sentences:
         body = [
