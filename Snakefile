@@ -23,28 +23,32 @@ rule all:
         plan.models(),
         plan.report(),
         rules.record.output,
+        plan.steps(),
 
 
 rule tables:
     input:
         plan.tables(),
+        plan.steps(),
 
 
 rule models:
     input:
         plan.models(),
+        plan.steps("final"),
 
 
 rule report:
     input:
         f"{ROOT}/report/index.html",
+        plan.steps(),
 
 
 def stage_outputs(stage):
     def outputs(_):
         if not plan.tables(stage):
             stop(f"the config turns off {stage}, or a stage that it needs")
-        return plan.tables(stage) + (plan.models() if stage == "final" else [])
+        return plan.tables(stage) + plan.steps(stage) + (plan.models() if stage == "final" else [])
 
     return outputs
 

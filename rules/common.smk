@@ -11,7 +11,7 @@ if str(BASE) in sys.path and not any(BASE.glob("lrlm_core/*/*.so")):
     sys.path.remove(str(BASE))
 
 from lrlm_core import LrlmError, families, provenance
-from lrlm_core.study import code, forecast, housekeeping
+from lrlm_core.study import code, console, forecast, housekeeping
 from lrlm_core.study import config as study_config
 from lrlm_core.study.costs import Costs
 from lrlm_core.study.plan import Plan, modules_for, slug
@@ -105,6 +105,8 @@ onstart:
     limit = workflow.scheduler.job_rate_limiter
     if limit and limit.max_jobs >= 100 * limit.timespan:
         workflow.scheduler.job_rate_limiter = None
+    if not (workflow.output_settings.printshellcmds or workflow.output_settings.verbose):
+        console.keep_to_progress(logger.handlers)
     jobs = list(workflow.dag.needrun_jobs())
     housekeeping.sweep(plan, (str(output) for job in jobs for output in job.output))
     if seconds := training_seconds(jobs):

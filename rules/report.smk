@@ -70,6 +70,7 @@ rule summary:
     input:
         record=rules.record.output,
         tables=plan.tables(),
+        steps=plan.steps(),
     params:
         **job("summary.py", lambda wildcards: {}),
         folder=f"docs/studies/{study.name}",
@@ -78,4 +79,4 @@ rule summary:
     conda:
         CONDA
     shell:
-        RUN.replace("output[0]", "params.folder")
+        RUN.replace("output[0]", "params.folder").replace("{input:q}", "{input.record:q}")

@@ -185,6 +185,20 @@ def test_a_failing_corpus_is_named_leaves_no_stale_report_and_does_not_stop_the_
     assert [folder.name for folder in (study.results / "models").iterdir()] == ["b"]
 
 
+@pytest.mark.parametrize("target", ["all", "ngram", "models"])
+def test_a_corpus_that_failed_fails_again_and_the_old_results_stay_away(target, study):
+    (study.folder / "a.txt").write_bytes(b"caf\xe9\n")
+    study.run("corpora", fails=True)
+    assert "a.txt, line 1" in study.run(target, fails=True)
+    assert not study.repeatable_tables() and not (study.results / "models" / "a").exists()
+
+
+def test_a_training_job_that_lost_its_output_is_redone_with_what_follows(study):
+    (lost,) = matching(study.everything, "a/scores/rnn/hidden4-tuned-word-strip-share1.0/round1")
+    (study.results / lost).unlink()
+    assert {lost, "tables/rnn.csv", "models/a"} <= study.pending()
+
+
 def test_a_full_disk_gives_a_clear_error_and_no_half_written_output(tmp_path):
     write_corpus(tmp_path / "a.txt", 1, words=100_000)
     study = Study(tmp_path, BARE | {"corpora": CORPORA[:1]})
@@ -196,8 +210,9 @@ def test_a_full_disk_gives_a_clear_error_and_no_half_written_output(tmp_path):
 def test_lrlm_study_needs_no_options_but_the_config(tmp_path):
     write_corpus(tmp_path / "a.txt", 1)
     study = Study(tmp_path, BARE | {"corpora": CORPORA[:1], "rnn": False, "final": False})
-    subprocess.run(study.arguments(), cwd=tmp_path, check=True, capture_output=True)
-    assert study.table("ngram")
+    output = subprocess.run(study.arguments(), cwd=tmp_path, check=True, capture_output=True, text=True).stderr
+    assert study.table("ngram") and "lrlm: done" in output and "train_ngram:" not in output
+    assert "train_ngram:" in study.run("--forceall", "-p")
 
 
 def test_a_config_is_validated_before_any_job(tmp_path):

@@ -120,6 +120,18 @@ class CorpusPlan:
     def candidates(self) -> list[str]:
         return self._paths(self._main_runs("ngram", "rnn", "subwords"))
 
+    def steps(self, table: Table) -> Iterator[str]:
+        """Every file in this corpus' folder that a table follows from."""
+        yield from (f"{self.work}/{name}" for name in ("prepared", "split", f"tables/{table.name}.json"))
+        inputs = table.inputs
+        if table.stage in ("final", "keyboard"):
+            inputs = [*inputs, *self.tables["final"].inputs, f"{self.work}/tables/final.json", *self.candidates()]
+        for path in inputs:
+            yield path
+            if run := self.runs.get(path):
+                yield f"{self.work}/{run.variant}.corpus"
+                yield from [f"{self.work}/pretrained/{run.family}.lm"] * run.pretrained
+
     def final_runs(self, most: int | None = None) -> list[str]:
         seeds = range(1, (most or self.config.final.seeds) + 1)
         return [
@@ -162,11 +174,23 @@ class Plan:
         self.corpora = {slug(corpus.name): CorpusPlan(config, corpus, self.root) for corpus in config.all_corpora}
         self.downloads = {sha256: url for corpus in self.corpora.values() for sha256, url in corpus.downloads.items()}
 
+    def _tables_of(self, stage: str | None) -> list[tuple[CorpusPlan, Table]]:
+        every = ((corpus, table) for corpus in self.corpora.values() for table in corpus.tables.values())
+        return [(corpus, table) for corpus, table in every if stage in (None, table.stage)]
+
     def tables(self, stage: str | None = None) -> list[str]:
-        every = (table for corpus in self.corpora.values() for table in corpus.tables.values())
-        return list(
-            dict.fromkeys(f"{self.root}/tables/{table.name}.csv" for table in every if stage in (None, table.stage))
-        )
+        return list(dict.fromkeys(f"{self.root}/tables/{table.name}.csv" for _, table in self._tables_of(stage)))
+
+    def steps(self, stage: str | None = None) -> list[str]:
+        """The files behind a stage's tables, which every target asks for by name.
+
+        A job that fails loses its old output, and Snakemake would take what was made from that as still current.
+        """
+        wanted = self._tables_of(stage)
+        if any(table.name == "transfer" for _, table in wanted):
+            origins = (self.corpora[slug(name)] for name in self.config.transfer.sources)
+            wanted += ((corpus, corpus.tables["corpora"]) for corpus in origins)
+        return list(dict.fromkeys(path for corpus, table in wanted for path in corpus.steps(table)))
 
     def models(self) -> list[str]:
         return [corpus.models for corpus in self.corpora.values() if corpus.final_models]

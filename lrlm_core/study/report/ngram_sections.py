@@ -8,6 +8,7 @@ from lrlm_core.study.report.results import Results, means, percent_change
 from lrlm_core.study.report.wording import by_corpus, cells, number, winners
 
 _NEAR = 2  # Percent.
+_MOST_COLUMNS = 7
 
 
 def ngram(results: Results) -> Section:
@@ -51,7 +52,8 @@ def smoothing(results: Results) -> Section:
     if "modified-kneser-ney" in largest:
         gain = -percent_change(largest.min(axis=1), largest["modified-kneser-ney"])
         finding += f" Against modified Kneser-Ney it gains {by_corpus(gain)}."
-    ranked = largest.map(number) + " [" + largest.rank(axis=1, method="min").astype(int).astype(str) + "]"
+    ranks, many = largest.rank(axis=1, method="min").astype(int).astype(str), len(largest) > _MOST_COLUMNS
+    ranked = ranks if many else largest.map(number) + " [" + ranks + "]"
     near = rows[rows.groupby("smoothing")["ratio"].transform("median") < 2]
     label = "Perplexity as a multiple of the best method's"
     return Section(
@@ -69,7 +71,7 @@ def smoothing(results: Results) -> Section:
             ),
             Table(
                 "smoothing",
-                f"Perplexity and [rank] of each method, on {best.columns[-1]}.",
+                f"{'Rank' if many else 'Perplexity and [rank]'} of each method, on {best.columns[-1]}.",
                 ranked.T.rename_axis("method"),
             ),
             Table("smoothing_best", "The best method at each data size.", best, prose=True),

@@ -70,7 +70,7 @@ def families(results: Results) -> Section:
         "Model families",
         [
             f"In cross-validation on subwords, the best single family is {winners('the ' + lowest(single))}. Mixing "
-            f"the families gains a further {by_corpus(gain)}."
+            f"the families gains {by_corpus(gain)}."
         ],
         [
             _EFFORT,
