@@ -30,18 +30,18 @@ def _model(model: Model | StrPath) -> Model:
     return model if isinstance(model, Model) else load(model)
 
 
-def _sentences(vocabulary: Vocabulary, text: Source, encoding: str, as_is: bool) -> Tokens:
-    tokens = read_tokens(text, vocabulary.preparation, encoding)
+def _checked(vocabulary: Vocabulary, tokens: Tokens, as_is: bool) -> Tokens:
     if not as_is:
         require_like_training(vocabulary, tokens)
     return tokens
+
+
+def _sentences(vocabulary: Vocabulary, text: Source, encoding: str, as_is: bool) -> Tokens:
+    return _checked(vocabulary, read_tokens(text, vocabulary.preparation, encoding), as_is)
 
 
 def lines(vocabulary: Vocabulary, documents: Sequence[Document], as_is: bool) -> Tokens:
-    tokens = tokenise_lines(documents, vocabulary.preparation)
-    if not as_is:
-        require_like_training(vocabulary, tokens)
-    return tokens
+    return _checked(vocabulary, tokenise_lines(documents, vocabulary.preparation), as_is)
 
 
 def _take(options: dict[str, Any], kind: Any) -> dict[str, Any]:

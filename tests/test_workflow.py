@@ -159,3 +159,8 @@ def test_the_summary_matches_the_tables_and_replaces_only_its_own_files(study):
     page = (folder / "README.md").read_text()
     assert "<script>" not in page and all((folder / link).exists() for link in re.findall(r"\]\((.*?)\)", page))
     assert not [file for file in folder.iterdir() if b"alert(2)" in file.read_bytes()]  # It is in the corpus.
+
+
+def test_a_pretrained_model_is_tuned_at_each_rate(study):
+    tuned = {row["rate_share"]: row["perplexity"] for row in study.table("transfer") if row["pretrained"]}
+    assert list(tuned) == ["0.05", "0.25", "1.0"] and len(set(tuned.values())) == 3

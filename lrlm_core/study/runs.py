@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lrlm_core.study.schema import Config
@@ -10,7 +10,7 @@ from lrlm_core.study.schema import Config
 
 @dataclass(frozen=True)
 class Run:
-    """One training job on one corpus. Several n-gram settings share a job."""
+    """One training job on one corpus. Several n-gram settings, or tuning rates, share a job."""
 
     family: str
     label: str
@@ -130,4 +130,5 @@ class Runs:
         stage = self._config.transfer
         for fraction in stage.fractions:
             yield from self._subwords(["ngram", *stage.families], unit=self.unit, fraction=fraction)
-            yield from self._subwords(stage.families, unit=self.unit, fraction=fraction, pretrained=True)
+            for run in self._subwords(stage.families, unit=self.unit, fraction=fraction, pretrained=True):
+                yield replace(run, grid=[run.grid[0] | {"rate_share": share} for share in stage.rates])

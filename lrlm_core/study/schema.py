@@ -238,6 +238,7 @@ class Transfer(Stage):
     target: Corpus | None = None
     families: Some[Literal["rnn", NeuralFamily]] = ["rnn"]
     fractions: Grid[Fraction] = [0.03, 0.1, 0.3]
+    rates: Grid[Fraction] = [0.05, 0.25, 1.0]  # On little text, the full rate erases most of the pretraining.
 
 
 class Keyboard(Stage):

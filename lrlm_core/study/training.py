@@ -29,7 +29,10 @@ def _vocabulary(corpus: SplitCorpus, text: Tokens, unit: str, unknown_words: Map
 
 def _fit(family: str, training: Training, settings: Mapping[str, Any]) -> tuple[Model, dict[str, Any]]:
     kind, start = families.family(family), time.process_time()
-    model = kind.fit(training, kind.settings.from_mapping(dict(settings)))
+    chosen = dict(settings)
+    if share := chosen.pop("rate_share", None):
+        chosen["learning_rate"] = share * vars(kind.settings())["learning_rate"]
+    model = kind.fit(training, kind.settings.from_mapping(chosen))
     for note in model.info.get("notes", ()):
         print(f"note: {note}")
     return model, {"family": family, "schedule": model.info.get("schedule"), "seconds": time.process_time() - start}
@@ -56,7 +59,8 @@ def cross_validate(
     whole, valid, test = corpus.round(round)
     text = whole.select(splits.leading(np.arange(len(whole)), fraction))
     if start_from:
-        training = Training(start_from.vocabulary, start_from.vocabulary.encode(text).ids, start_from=start_from)
+        ids = start_from.vocabulary.encode(text).ids
+        training = Training(start_from.vocabulary, ids, start_from=start_from, show_progress=True)
     else:
         training = _vocabulary(corpus, text, unit, unknown_words)
     training = replace(training, valid=training.vocabulary.encode(valid))

@@ -9,7 +9,7 @@ from lrlm_core.study.csv_files import Row
 from lrlm_core.study.trials import Trial
 
 _FACTS = "unit", "variant", "round", "run", "fraction", "words", "missing_share", "pretrained"
-_SETTINGS = "order", "smoothing", "hidden", "recipe", "depth"
+_SETTINGS = "order", "smoothing", "hidden", "recipe", "depth", "rate_share"
 
 
 def describe(trial: Trial) -> Row:

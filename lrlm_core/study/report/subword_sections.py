@@ -153,7 +153,8 @@ def transfer(results: Results) -> Section:
         [
             (
                 f"A pretrained model learns its pieces and its weights from {sources}, and is then tuned and tested "
-                f"on {target}. The others see {target} alone."
+                f"on {target}, at the learning rate that does best on the validation fold. The others see {target} "
+                "alone."
             ),
             Figure(
                 "transfer",
