@@ -33,7 +33,7 @@ def main() -> int:
                 print(row.markdown(), flush=True)
                 table += row.markdown() + "\n"
                 missed |= row.met is False
-        page = arguments.docs / ("findings.md" if part == "ptb" else "performance.md")
+        page = arguments.docs / ("findings.md" if part in ("ptb", "study") else "performance.md")
         before, _, after = re.split(rf"(?s)(?<=<!-- {part} -->\n)(.*)(?=<!-- end {part} -->)", page.read_text())
         page.write_text(before + table + after)
     return int(missed)

@@ -111,7 +111,7 @@ onstart:
     housekeeping.sweep(plan, (str(output) for job in jobs for output in job.output))
     if seconds := training_seconds(jobs):
         print(forecast.announce(seconds, workflow.resource_settings.cores, study), file=sys.stderr)
-        forecast.watch(seconds, lambda message: print(message, file=sys.stderr))
+        forecast.watch(seconds, workflow.resource_settings.cores, lambda message: print(message, file=sys.stderr))
 
 
 onsuccess:

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from lrlm_core import LrlmError
-from lrlm_core.study import config, sources
+from lrlm_core.study import config, forecast, sources
 from lrlm_core.study.costs import Costs
 from lrlm_core.study.fetching import fetch, sha256_of
 from lrlm_core.study.plan import Plan
@@ -171,3 +171,28 @@ def test_an_archive_is_read_without_writing_anywhere(kind, tmp_path, monkeypatch
     for member, message in ((None, "is an archive"), ("other", "has no member")):
         with pytest.raises(LrlmError, match=message):
             sources.read(source | {"member": member}, "utf-8", {})
+
+
+def test_the_forecast_uses_the_size_of_a_download_or_says_that_it_guesses():
+    def planned(**size):
+        study = config.parse({"name": "x", "corpora": [{"name": "a", "url": "https://a/b", "sha256": "0" * 64} | size]})
+        return Costs(study, study.corpora[0]).words, forecast.announce({"job": 60}, 1, study)
+
+    (words, message), (guessed, warning) = planned(bytes=70_000), planned()
+    assert words == 10_000 < guessed and "bytes" not in message and "without `bytes`" in warning
+
+
+def test_the_time_left_starts_at_the_estimate_and_moves_to_the_pace():
+    assert forecast.seconds_left(60, 0.001, expected=1000) < 1300  # The pace alone would say 17 hours.
+    assert forecast.seconds_left(500, 0.5, expected=1000) == pytest.approx(500)
+    assert forecast.seconds_left(1600, 0.8, expected=1000) == pytest.approx(400, rel=0.11)
+
+
+def test_init_splits_a_folder_of_many_articles_by_document(tmp_path):
+    for count in (3, 30):
+        (folder := tmp_path / f"{count}").mkdir()
+        for number in range(count):
+            (folder / f"{number}.txt").write_text("Ngiya ekhaya.")
+    starter.write(str(tmp_path / "s.yaml"), [str(tmp_path / "3"), str(tmp_path / "30")])
+    written = config.parse(yaml.safe_load((tmp_path / "s.yaml").read_text()))
+    assert [corpus.split_by for corpus in written.corpora] == ["sentence", "document"]

@@ -1,5 +1,6 @@
 """The examples in the README and docs/ run. Blocks marked `console` install things; test_on_demand.py covers those."""
 
+import json
 import os
 import re
 import subprocess
@@ -60,5 +61,12 @@ def test_every_config_key_method_and_recipe_is_documented():
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+        for target in re.findall(r'(?:\]\(|src=")([^)#"]+)', page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+@pytest.mark.parametrize("folder", sorted(ROOT.glob("docs/studies/*")), ids=lambda folder: folder.name)
+def test_a_published_summary_is_whole_and_names_its_commit(folder):
+    record = json.loads((folder / "record.json").read_bytes())
+    assert {file.name for file in folder.iterdir()} == {*record["summary"], "README.md", "record.json"}
+    assert re.fullmatch("[0-9a-f]{40}", record["commit"]) and config.parse(record["config"]).name == folder.name

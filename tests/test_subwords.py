@@ -1,10 +1,12 @@
 import math
 
 import pytest
+import sentencepiece
 from hypothesis import given
 from hypothesis import strategies as st
 
 import lrlm_core
+from lrlm_core.text.artificial import Language
 from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings, read_tokens
 
 UNITS = ["char", "bpe:120", "unigram:120"]
@@ -53,3 +55,13 @@ def test_the_size_asked_for_leaves_out_the_bytes(text):
 def test_a_size_that_does_not_fit_is_changed_and_reported(unit, lrlm, files, text):
     done = lrlm("train", "ngram", "-", "-o", "m.lm", "--unit", unit, stdin="\n".join(text.train[:50]))
     assert f"gave {lrlm_core.load('m.lm').vocabulary.unit} for {unit}" in done.stderr
+
+
+@pytest.mark.parametrize("unit", ["bpe:300", "unigram:300"])
+def test_fitting_on_counts_gives_the_pieces_of_the_running_text(unit, monkeypatch):
+    lines = lrlm_core.prepare(Language("agglutinating", 5000, 1).text().splitlines())
+    from_counts = lrlm_core.train("ngram", lines, unit=unit, order=1).vocabulary.words
+    train, words = sentencepiece.SentencePieceTrainer.train, [f" {word}" for word in sorted(" ".join(lines).split())]
+    running = {"sentence_iterator": iter(words), "input_format": "text"}
+    monkeypatch.setattr(sentencepiece.SentencePieceTrainer, "train", lambda **options: train(**options | running))
+    assert lrlm_core.train("ngram", lines, unit=unit, order=1).vocabulary.words == from_counts

@@ -9,6 +9,7 @@ from lrlm_core.study.costs import DOWNLOAD_BYTES, duration
 from lrlm_core.study.schema import Config
 
 _EVERY_SECONDS = 30
+_TRUST = 0.2  # The first estimate counts for as much as this share of the study, once run.
 
 
 def announce(seconds: Mapping[str, float], cores: int | None, config: Config) -> str:
@@ -20,8 +21,13 @@ def announce(seconds: Mapping[str, float], cores: int | None, config: Config) ->
     return f"lrlm: {len(seconds):,} training jobs to run, in about {duration(total)} of processor time{spread}{guess}"
 
 
-def watch(seconds: Mapping[str, float], tell: Callable[[str], None]) -> None:
-    """Report progress by cost, since jobs differ a thousandfold, and time left by the pace so far."""
+def seconds_left(elapsed: float, done: float, expected: float) -> float:
+    """By the pace so far and, since that misleads while the first long jobs run, by the first estimate."""
+    return (1 - done) * (elapsed + _TRUST * expected) / (done + _TRUST)
+
+
+def watch(seconds: Mapping[str, float], cores: int | None, tell: Callable[[str], None]) -> None:
+    """Report progress by cost, since jobs differ a thousandfold."""
     start, waiting, total = time.time(), dict(seconds), sum(seconds.values())
     before = {path: _written(path) for path in waiting}
 
@@ -31,7 +37,7 @@ def watch(seconds: Mapping[str, float], tell: Callable[[str], None]) -> None:
             for path in [path for path in waiting if _written(path) not in (None, before[path])]:
                 del waiting[path]
             if 0 < (done := 1 - sum(waiting.values()) / total) < 1:
-                left = duration((time.time() - start) * (1 - done) / done)
+                left = duration(seconds_left(time.time() - start, done, total / (cores or 1)))
                 tell(f"lrlm: {done:.0%} of the training is done; about {left} left")
 
     threading.Thread(target=loop, daemon=True).start()

@@ -46,14 +46,11 @@ def rnn(results: Results) -> Section:
             ("rnn_size", "by hidden size", rows, "Figure 8", large, "Table 4"),
         ]
     for name, what, drawn, figure, listed, table in parts:
-        section.blocks += [
-            Figure(
-                name,
-                f"Perplexity {what} (the thesis' {figure}).",
-                partial(figures.lines, drawn, "hidden", "perplexity", _LABELS),
-            ),
-            Table(name, f"Perplexity {what} (the thesis' {table}).", cells(listed, "hidden").add_suffix(" units")),
-        ]
+        if len(sizes) > 1:
+            draw = partial(figures.lines, drawn, "hidden", "perplexity", _LABELS)
+            section.blocks.append(Figure(name, f"Perplexity {what} (the thesis' {figure}).", draw))
+        shown = cells(listed, "hidden").add_suffix(" units")
+        section.blocks.append(Table(name, f"Perplexity {what} (the thesis' {table}).", shown))
     return section
 
 
@@ -115,13 +112,10 @@ def punctuation(results: Results) -> Section:
         "kept, scored on words alone": kept.assign(perplexity=kept["words_only_perplexity"]),
     }
     without, with_marks, words_only = (means(own, "hidden") for own in series.values())
-    change, drawn = (
-        percent_change(without, with_marks),
-        pd.concat(own.assign(text=name) for name, own in series.items()),
-    )
-    parts = {name: means(own, "hidden").map(number) for name, own in series.items()} | {
-        "change on stripping": change.map(signed_percent)
-    }
+    change = percent_change(without, with_marks)
+    drawn = pd.concat(own.assign(text=name) for name, own in series.items())
+    parts = {name: means(own, "hidden").map(number) for name, own in series.items()}
+    parts["change on stripping"] = change.map(signed_percent)
     shown = [size for size in without.columns if int(size) > _SMALL] if len(without.columns) > 6 else []
     table = pd.concat(
         {corpus: pd.DataFrame({name: part.loc[corpus] for name, part in parts.items()}).T for corpus in without.index}
