@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from lrlm_core import LrlmError
-from lrlm_core.study import config, forecast, sources
+from lrlm_core.study import config, forecast, sources, starter
 from lrlm_core.study.costs import Costs
 from lrlm_core.study.fetching import fetch, sha256_of
 from lrlm_core.study.plan import Plan

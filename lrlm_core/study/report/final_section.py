@@ -48,26 +48,34 @@ def _recommendation(results: Results, final_rows: pd.DataFrame) -> str:
 
 
 def _verdict(pairs: pd.DataFrame) -> str:
-    verdicts = pd.Series("neither", pairs.index).mask(pairs["high"] < 0, "the RNN").mask(pairs["low"] > 0, "the n-gram")
+    verdicts = (
+        pd.Series("neither model", pairs.index).mask(pairs["high"] < 0, "the RNN").mask(pairs["low"] > 0, "the n-gram")
+    )
     gaps = by_corpus(pairs["percent"], signed_percent)
     return f"Among word models the clear winner is {winners(verdicts)}. The RNN's perplexity differs by {gaps}."
 
 
 def _differences(rows: pd.DataFrame) -> list[Table | Figure]:
     short = partial(model_label, with_unit=False)
-    shown = rows[rows["baseline"].str.endswith("ngram") | rows["model"].str.endswith("mixture")]
-    pair = shown["model"].map(model_label) + " against " + shown["baseline"].map(short)
-    table = means(shown.assign(pair=pair, text=_bracketed(shown, "percent", signed_percent)), "pair", "text", "first")
-    caption = (
-        "Differences, with paired-bootstrap 95% intervals: in perplexity for word models, and in bits per character "
-        "for subword models. Below zero, the first is better."
-    )
-    blocks: list[Table | Figure] = [Table("differences", caption, table.T if len(table) < table.shape[1] else table)]
+    rows = rows.assign(pair=rows["model"].map(short) + " against " + rows["baseline"].map(short))
+    of_mixtures = rows[rows["model"] == "subword-mixture"]
+    closest = of_mixtures.loc[of_mixtures.groupby("corpus", sort=False)["percent"].idxmax()]
+    subwords = rows[rows["baseline"] == "subword-ngram"], closest.assign(pair="mixture against its best part")
+    parts = {
+        "differences": ("perplexity between word models", rows[rows["measure"] == "perplexity"]),
+        "differences_subwords": ("bits per character between subword models", pd.concat(subwords)),
+    }
+    blocks: list[Table | Figure] = []
+    for name, (what, own) in parts.items():
+        if len(own):
+            table = means(own.assign(text=_bracketed(own, "percent", signed_percent)), "pair", "text", "first")
+            caption = f"Differences in {what}, with paired-bootstrap 95% intervals. Below zero, the first is better."
+            blocks.append(Table(name, caption, table))
     if len(drawn := rows[rows["baseline"] == "subword-ngram"]):
         label = "Bits per character against the n-gram (%); lower is better"
         caption = "Each subword model against the subword n-gram, with paired-bootstrap 95% intervals."
         draw = partial(figures.intervals, drawn.assign(model=drawn["model"].map(short)), "percent", label, "model")
-        blocks.insert(0, Figure("against_ngram", caption, draw))
+        blocks.append(Figure("against_ngram", caption, draw))
     return blocks
 
 
@@ -92,6 +100,8 @@ def final(results: Results) -> Section:
         section.blocks.append(Table("final", "Perplexity of the word models (the thesis' Table 7).", table))
     if len(subwords):
         section.findings.append(_recommendation(results, subwords))
+        if not results.config["neural"]["enabled"]:
+            section.findings.append("The LSTM and the Transformer were not tried; the stage neural adds them.")
         table = _with_intervals(subwords, "bits_per_character").rename(
             columns=lambda label: label.removeprefix("subword ")
         )

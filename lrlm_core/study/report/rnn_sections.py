@@ -122,7 +122,8 @@ def punctuation(results: Results) -> Section:
     )
     table = table[shown or list(without.columns)].add_suffix(" units").rename_axis(["corpus", "text"])
     finding = (
-        f"Stripping punctuation changes the RNN's perplexity by {by_corpus(change.mean(axis=1), signed_percent)}. "
+        "On average over the sizes, stripping punctuation changes the RNN's perplexity by "
+        f"{by_corpus(change.mean(axis=1), signed_percent)}. "
         "With the punctuated models scored on words alone, the change is "
         f"{by_corpus(percent_change(without, words_only).mean(axis=1), signed_percent)}."
     )

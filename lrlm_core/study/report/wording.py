@@ -58,6 +58,8 @@ def listing(items: Iterable[object]) -> str:
 
 def by_corpus(values: "pd.Series[float]", show: Callable[[float], str] = percent) -> str:
     """Each corpus' value or, for many corpora, the extremes."""
+    if len(values) == 1:
+        return show(values.iloc[0])
     if len(values) <= _MOST_NAMED:
         return listing(f"{show(value)} for {corpus}" for corpus, value in values.items())
     return f"between {show(values.min())} ({values.idxmin()}) and {show(values.max())} ({values.idxmax()})"
@@ -72,4 +74,6 @@ def which(chosen: "pd.Series[bool]") -> str:
 
 def winners(best: "pd.Series[str]") -> str:
     """As in "the RNN for zul and xho; the n-gram for afr"."""
+    if len(best) == 1:
+        return best.iloc[0]
     return "; ".join(f"{winner} for {which(best == winner)}" for winner in best.unique())
