@@ -48,9 +48,8 @@ def _recommendation(results: Results, final_rows: pd.DataFrame) -> str:
 
 
 def _verdict(pairs: pd.DataFrame) -> str:
-    verdicts = (
-        pd.Series("neither model", pairs.index).mask(pairs["high"] < 0, "the RNN").mask(pairs["low"] > 0, "the n-gram")
-    )
+    verdicts = pd.Series("neither model", pairs.index)
+    verdicts[pairs["high"] < 0], verdicts[pairs["low"] > 0] = "the RNN", "the n-gram"
     gaps = by_corpus(pairs["percent"], signed_percent)
     return f"Among word models the clear winner is {winners(verdicts)}. The RNN's perplexity differs by {gaps}."
 
