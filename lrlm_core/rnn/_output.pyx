@@ -64,7 +64,8 @@ cdef class OutputLayer:
 
     cdef Block _block(self, int first, int size, float rate, float own_rate) noexcept nogil:
         cdef float* squares = &self.squares[first] if self.adaptive else NULL
-        return Block(size, &self.weights[first, 0], &self.biases[first], squares, rate * own_rate, rate * self.bias_rate)
+        cdef float* weights = &self.weights[first, 0]
+        return Block(size, weights, &self.biases[first], squares, rate * own_rate, rate * self.bias_rate)
 
     cdef void _class_softmax(self, int lane, float rate) noexcept nogil:
         cdef Block block = self._block(self.class_starts[self.classes], self.classes, rate, self.class_rate)
