@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint envs/constraints.txt
-KERNELS := $(wildcard lrlm_core/*.pxd lrlm_core/*/*.pxd lrlm_core/*/*.pyx)
+KERNELS := $(wildcard lrlm_core/*/*.pxd lrlm_core/*/*.pyx)
 
 .PHONY: run test test-on-demand install benchmark
 

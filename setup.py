@@ -16,7 +16,7 @@ FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fassociative-m
 if CHECKED:  # Cython checks memoryviews; the sanitizer checks raw pointers.
     FLAGS += ["-O1", "-fsanitize=address"]
 
-kernel_digest = runpy.run_path("lrlm_core/provenance.py")["kernel_digest"]
+kernel_digest = runpy.run_path("lrlm_core/_support/provenance.py")["kernel_digest"]
 
 
 class BuildWithWorkflow(build_py):  # type: ignore[misc]

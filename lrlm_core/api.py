@@ -6,12 +6,12 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from lrlm_core import families
+from lrlm_core._support.storage import StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.mismatch import require_like_training
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.families import load
 from lrlm_core.model import Model, Training
-from lrlm_core.storage import StrPath
 from lrlm_core.text import reading
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.reading import Document, Source
@@ -19,8 +19,8 @@ from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings, read_tokens, tokenise_lines
 
 if TYPE_CHECKING:
-    from lrlm_core.evaluation.prediction import Suggestion
-    from lrlm_core.evaluation.rescoring import Rescored
+    from lrlm_core.decoding.prediction import Suggestion
+    from lrlm_core.decoding.rescoring import Rescored
     from lrlm_core.ngram.model import NgramModel
 
 __all__ = ["evaluate", "load", "mix", "predict", "prepare", "prune", "rescore", "sample", "score", "train"]
@@ -110,7 +110,7 @@ def mix(
     as_is: bool = False,
 ) -> Model:
     """Interpolate models, with weights that are fitted on validation text or are given."""
-    from lrlm_core.evaluation.mixture import Mixture
+    from lrlm_core.mixing.mixture import Mixture
 
     if (valid is None) == (weights is None):
         raise LrlmError("give either validation text to fit the weights on, or the weights")
@@ -122,7 +122,7 @@ def mix(
 
 def prune(model: Model | StrPath, threshold: float = 1e-7) -> "NgramModel":
     """A smaller n-gram model, by entropy pruning."""
-    from lrlm_core.evaluation.mixture import Mixture
+    from lrlm_core.mixing.mixture import Mixture
     from lrlm_core.ngram.model import NgramModel
 
     model = _model(model)
@@ -136,7 +136,7 @@ def predict(
     model: Model | StrPath, context: str = "", *, prefix: str = "", top: int = 3, as_is: bool = False
 ) -> list["Suggestion"]:
     """The likeliest words to follow the start of a sentence, among those that begin with `prefix`."""
-    from lrlm_core.evaluation.prediction import Predictor
+    from lrlm_core.decoding.prediction import Predictor
 
     model = _model(model)
     if top < 1:
@@ -155,7 +155,7 @@ def sample(
     model: Model | StrPath, count: int = 10, *, seed: int = 1, temperature: float = 1.0, max_tokens: int = 500
 ) -> Iterator[str]:
     """Random sentences. One that reaches `max_tokens` is cut there."""
-    from lrlm_core.evaluation import sampling
+    from lrlm_core.decoding import sampling
 
     if not (count >= 0 and seed >= 0 and 0 < temperature < math.inf and max_tokens > 0):
         raise LrlmError("the count and the seed must not be negative; the temperature and max_tokens must be positive")
@@ -174,7 +174,7 @@ def rescore(
     **options: Any,
 ) -> "Rescored":
     """Choose each utterance's hypothesis of least cost. The options are `lm_weight`, `old_lm_share`, `word_penalty`."""
-    from lrlm_core.evaluation import rescoring
+    from lrlm_core.decoding import rescoring
 
     settings = rescoring.RescoreSettings.from_mapping(options)
     hypotheses = rescoring.read_table(nbest, encoding)

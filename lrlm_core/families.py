@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from lrlm_core import storage
+from lrlm_core._support import storage
+from lrlm_core._support.storage import Arrays, Header, StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model, is_arpa
-from lrlm_core.storage import Arrays, Header, StrPath
 from lrlm_core.text.vocabulary import Vocabulary
 
 TRAINABLE = {
@@ -15,7 +15,7 @@ TRAINABLE = {
     "lstm": "lrlm_core.neural.model:LstmModel",
     "transformer": "lrlm_core.neural.model:TransformerModel",
 }
-_DERIVED = {"mixture": "lrlm_core.evaluation.mixture:Mixture"}
+_DERIVED = {"mixture": "lrlm_core.mixing.mixture:Mixture"}
 
 
 def family(name: str, among: dict[str, str] = TRAINABLE) -> type[Model]:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from lrlm_core import storage
-from lrlm_core.arrays import Floats, Ids
-from lrlm_core.drawing import pick
+from lrlm_core._support import storage
+from lrlm_core._support.arrays import Floats, Ids
+from lrlm_core._support.drawing import pick
+from lrlm_core._support.settings import Settings
+from lrlm_core._support.storage import Arrays, Header, StrPath
 from lrlm_core.errors import LrlmError
-from lrlm_core.settings import Settings
-from lrlm_core.storage import Arrays, Header, StrPath
 from lrlm_core.text.vocabulary import Encoded, Vocabulary
 
 State = Any  # What a model remembers of a sentence so far. Opaque, and never changed in place.

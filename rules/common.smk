@@ -10,7 +10,9 @@ BASE = Path(workflow.basedir)
 if str(BASE) in sys.path and not any(BASE.glob("lrlm_core/*/*.so")):
     sys.path.remove(str(BASE))
 
-from lrlm_core import LrlmError, families, provenance
+from lrlm_core import LrlmError
+from lrlm_core import families
+from lrlm_core._support import provenance
 from lrlm_core.study import code, console, forecast, housekeeping
 from lrlm_core.study import config as study_config
 from lrlm_core.study.costs import Costs

@@ -170,7 +170,7 @@ use rule retrain as retrain_neural with:
 
 def final_modules(wildcards):
     names = (run.family for run in corpus_of(wildcards).final_models.values())
-    return [*modules_for(*names), "lrlm_core.evaluation.mixture"]
+    return [*modules_for(*names), "lrlm_core.mixing.mixture"]
 
 
 rule publish:

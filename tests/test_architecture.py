@@ -4,31 +4,19 @@ import sys
 
 import pytest
 
-from lrlm_core import provenance
+from lrlm_core._support import provenance
 from lrlm_core.study import code
 
 # Each may import from its own line and the lines above it, but no model package from another.
 LAYERS = [
-    {
-        "errors",
-        "limits",
-        "arrays",
-        "drawing",
-        "parallel",
-        "progress",
-        "storage",
-        "settings",
-        "memory",
-        "process",
-        "provenance",
-        "_native",
-    },
+    {"errors", "_support"},
     {"text"},
     {"model", "families"},
     {"ngram", "rnn", "neural"},
-    {"evaluation"},
+    {"mixing", "evaluation"},
+    {"decoding"},
     {"api", "study"},
-    {"commands", "cli", "__init__", "__main__"},
+    {"cli", "__init__", "__main__"},
 ]
 RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 FILES = [file for file in provenance.PACKAGE.rglob("*") if file.suffix in (".py", ".pyx", ".pxd")]

@@ -9,7 +9,7 @@ import sys
 import pytest
 from filelock import FileLock
 
-from lrlm_core import provenance
+from lrlm_core._support import provenance
 from studies import BARE, ROOT, Study, write_corpus
 
 pytestmark = pytest.mark.xdist_group("reruns")

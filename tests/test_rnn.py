@@ -9,7 +9,8 @@ import pytest
 from helpers import distribution, stepwise_log_probs
 
 import lrlm_core
-from lrlm_core import LrlmError, parallel
+from lrlm_core import LrlmError
+from lrlm_core._support import parallel
 from lrlm_core.model import Training
 from lrlm_core.rnn import _softmax, classes, schedules
 from lrlm_core.rnn._network import MASK_LENGTH, Runner

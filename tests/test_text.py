@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lrlm_core
-from lrlm_core import LrlmError, limits
+from lrlm_core import LrlmError
+from lrlm_core._support import limits
 from lrlm_core.text import damage, reading
 from lrlm_core.text.artificial import Language
 from lrlm_core.text.preparation import Preparation
-from lrlm_core.text.prepare import prepare
+from lrlm_core.text.raw import prepare
 from lrlm_core.text.reading import Document
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import read_tokens

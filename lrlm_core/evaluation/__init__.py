@@ -1,1 +1,1 @@
-"""Using trained models: scores, perplexity, mixtures, intervals, prediction and rescoring."""
+"""Measuring models: scores, intervals, comparisons and error rates."""

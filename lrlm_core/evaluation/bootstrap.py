@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Ints
+from lrlm_core._support.arrays import Floats, Ints
 from lrlm_core.evaluation.scores import Scores
 
 

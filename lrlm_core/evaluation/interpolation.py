@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lrlm_core.arrays import Floats
+from lrlm_core._support.arrays import Floats
 from lrlm_core.evaluation.scores import Scores, require_same_tokens
 
 _MOST_ROUNDS = 2000

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from lrlm_core import storage
-from lrlm_core.arrays import Floats, Ints, Mask
+from lrlm_core._support import storage
+from lrlm_core._support.arrays import Floats, Ints, Mask
+from lrlm_core._support.storage import Header, StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model
-from lrlm_core.storage import Header, StrPath
 from lrlm_core.text.tokens import EOS, Tokens
 from lrlm_core.text.vocabulary import Encoded, Vocabulary
 

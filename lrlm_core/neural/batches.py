@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lrlm_core.arrays import Floats, Ids, Ints, ranges
+from lrlm_core._support.arrays import Floats, Ids, Ints, ranges
 from lrlm_core.neural import devices
 from lrlm_core.neural.network import SEGMENT, Network
 from lrlm_core.text.tokens import BOS, previous_tokens, sentence_offsets

@@ -10,8 +10,9 @@ import numpy as np
 import torch
 import xxhash
 
-from lrlm_core import parallel, storage
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support import parallel, storage
+from lrlm_core._support.arrays import Floats, Ids
+from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.model import Model, State, Training
 from lrlm_core.neural import batches, devices
 from lrlm_core.neural.feed_forward import FeedForward
@@ -20,7 +21,6 @@ from lrlm_core.neural.network import Network
 from lrlm_core.neural.settings import FeedForwardSettings, NeuralSettings
 from lrlm_core.neural.training import Trainer
 from lrlm_core.neural.transformer import Transformer
-from lrlm_core.storage import Arrays, Header
 from lrlm_core.text.vocabulary import Vocabulary
 
 _FEWEST_EPOCHS, _MOST_EPOCHS = 6, 30

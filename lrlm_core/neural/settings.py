@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from lrlm_core import limits
+from lrlm_core._support import limits
+from lrlm_core._support.settings import Settings, option
 from lrlm_core.errors import LrlmError
-from lrlm_core.settings import Settings, option
 
 
 @dataclass(frozen=True)

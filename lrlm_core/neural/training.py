@@ -11,13 +11,13 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from lrlm_core import memory, storage
+from lrlm_core._support import memory, storage
+from lrlm_core._support.progress import Progress
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Training
 from lrlm_core.neural import batches, devices
 from lrlm_core.neural.muon import Muon
 from lrlm_core.neural.network import Network
-from lrlm_core.progress import Progress
 from lrlm_core.text.tokens import previous_tokens
 
 _PATIENCE = 4  # Epochs without a better validation score.

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.ngram.trie import Level
 from lrlm_core.text._lexicon import Lexicon
 

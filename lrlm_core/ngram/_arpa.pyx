@@ -4,7 +4,7 @@ from libc.math cimport INFINITY, fabs, pow
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from lrlm_core._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch
 from lrlm_core.text._lexicon cimport AHEAD, Lexicon, Queue, enqueue
 
 import numpy as np

@@ -1,4 +1,4 @@
-from lrlm_core.arrays import Ids
+from lrlm_core._support.arrays import Ids
 
 def place_unigrams(ids: Ids, cursors: Ids, occurrences: Ids) -> None: ...
 def extend(

@@ -6,7 +6,7 @@ them. That also tells each k-gram's suffix, which Kneser-Ney smoothing needs.
 
 from libc.stdint cimport int32_t
 
-from lrlm_core._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch
 from lrlm_core.text._lexicon cimport BOS, EOS
 
 import numpy as np

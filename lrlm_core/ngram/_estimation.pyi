@@ -2,7 +2,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support.arrays import Floats, Ids
 
 def discount(starts: Ids, counts: Ids, discounts: Floats, extra: Floats, shares: Floats, left: Floats) -> None: ...
 def interpolate(starts: Ids, suffixes: Ids, left: Floats, lower: Floats, shares: Floats) -> None: ...

@@ -1,4 +1,4 @@
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support.arrays import Floats, Ids
 
 def children(starts: Ids, words: Ids, contexts: Ids, wanted: Ids) -> Ids: ...
 def raise_order(

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t
 
-from lrlm_core._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch
 from lrlm_core.text._lexicon cimport EOS
 
 import numpy as np

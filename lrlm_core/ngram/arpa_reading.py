@@ -10,14 +10,14 @@ from typing import NoReturn
 
 import numpy as np
 
-from lrlm_core import limits, parallel, storage
-from lrlm_core.arrays import offsets_of
+from lrlm_core._support import limits, parallel, storage
+from lrlm_core._support.arrays import offsets_of
+from lrlm_core._support.storage import StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.ngram import _arpa
 from lrlm_core.ngram.arpa_writing import COMMENT
 from lrlm_core.ngram.assembly import RepeatedNgram, Table, assemble
 from lrlm_core.ngram.trie import Trie
-from lrlm_core.storage import StrPath
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.reading import open_gzip, read_limited
 from lrlm_core.text.tokens import BOS, EOS, MARKERS, UNK, lexicon_of, words_of

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from lrlm_core import parallel, storage
+from lrlm_core._support import parallel, storage
+from lrlm_core._support.storage import Header, StrPath
 from lrlm_core.ngram._arpa import Formatter
 from lrlm_core.ngram.trie import Trie
-from lrlm_core.storage import Header, StrPath
 from lrlm_core.text.vocabulary import Vocabulary
 
 COMMENT = b"# lrlm "  # Starts the line, before \data\, that holds what ARPA itself cannot.

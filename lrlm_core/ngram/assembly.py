@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core import parallel
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support import parallel
+from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.ngram import _arpa, trie
 from lrlm_core.ngram.trie import Level, Trie
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrlm_core import parallel
-from lrlm_core.arrays import Ids, offsets_of
+from lrlm_core._support import parallel
+from lrlm_core._support.arrays import Ids, offsets_of
 from lrlm_core.ngram import _counting
 from lrlm_core.text.tokens import BOS, EOS, sentence_offsets
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Mask
+from lrlm_core._support.arrays import Floats, Mask
 from lrlm_core.ngram import _estimation, trie
 from lrlm_core.ngram.counts import CountLevel
 from lrlm_core.ngram.smoothing import Estimate, Evidence, Method

@@ -7,15 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from lrlm_core import limits
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support import limits
+from lrlm_core._support.arrays import Floats, Ids
+from lrlm_core._support.settings import Settings, option
+from lrlm_core._support.storage import Arrays, Header, StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model, State, Training
 from lrlm_core.ngram import counts, estimation, trie
 from lrlm_core.ngram.smoothing import METHODS, Evidence, find_method
 from lrlm_core.ngram.trie import Level, Trie
-from lrlm_core.settings import Settings, option
-from lrlm_core.storage import Arrays, Header, StrPath
 from lrlm_core.text.vocabulary import Vocabulary
 
 

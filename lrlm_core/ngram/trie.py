@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from lrlm_core import parallel
-from lrlm_core.arrays import Floats, Ids, Ints, Mask
+from lrlm_core._support import parallel
+from lrlm_core._support.arrays import Floats, Ids, Ints, Mask
 from lrlm_core.ngram import _search
 from lrlm_core.ngram._estimation import context_sums
 from lrlm_core.text.tokens import BOS, EOS

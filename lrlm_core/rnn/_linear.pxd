@@ -6,7 +6,7 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from lrlm_core._native cimport const_floats, floats
+from lrlm_core._support._native cimport const_floats, floats
 
 cdef enum:
     LANES = 16

@@ -3,7 +3,7 @@
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
 from libc.string cimport memset
 
-from lrlm_core._native cimport SOURCE_DIGEST, prefetch, vectorised
+from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch, vectorised
 
 from lrlm_core.rnn.blas import sgemm_capsule
 

@@ -1,4 +1,4 @@
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.rnn.optimiser import Optimiser
 from lrlm_core.rnn.streams import BatchShape
 from lrlm_core.rnn.weights import Weights

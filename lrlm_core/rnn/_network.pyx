@@ -10,7 +10,7 @@ from libc.math cimport pow, sqrt, sqrtf
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
-from lrlm_core._native cimport (
+from lrlm_core._support._native cimport (
     SOURCE_DIGEST, atomic_add, const_floats, float_mode, floats, prefetch, set_float_mode, vectorised,
 )
 from lrlm_core.rnn._linear cimport LANES, Rows, add_outer, add_scaled, combine, dot, exp_clamped, project
@@ -19,7 +19,7 @@ from lrlm_core.text._lexicon cimport BOS
 
 import numpy as np
 
-from lrlm_core.arrays import aligned_zeros
+from lrlm_core._support.arrays import aligned_zeros
 
 BUILT_FROM = SOURCE_DIGEST
 

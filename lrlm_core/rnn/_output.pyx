@@ -2,13 +2,13 @@
 
 from libc.string cimport memcpy, memset
 
-from lrlm_core._native cimport SOURCE_DIGEST, atomic_add
+from lrlm_core._support._native cimport SOURCE_DIGEST, atomic_add
 from lrlm_core.rnn._linear cimport padded
 from lrlm_core.rnn._softmax cimport learn, predict
 
 import numpy as np
 
-from lrlm_core.arrays import aligned_zeros
+from lrlm_core._support.arrays import aligned_zeros
 
 BUILT_FROM = SOURCE_DIGEST
 

@@ -3,7 +3,7 @@
 from libc.math cimport logf, sqrtf
 from libc.string cimport memset
 
-from lrlm_core._native cimport SOURCE_DIGEST, const_floats, floats, vectorised
+from lrlm_core._support._native cimport SOURCE_DIGEST, const_floats, floats, vectorised
 from lrlm_core.rnn._linear cimport LANES, add_outer, combine, exp_clamped, padded, project
 
 BUILT_FROM = SOURCE_DIGEST

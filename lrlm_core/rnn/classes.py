@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core.arrays import Ids, Ints
+from lrlm_core._support.arrays import Ids, Ints
 from lrlm_core.text.subwords import Subwords
 from lrlm_core.text.tokens import BOS
 from lrlm_core.text.vocabulary import Vocabulary

@@ -8,19 +8,19 @@ from typing import Self
 
 import numpy as np
 
-from lrlm_core import limits, parallel
-from lrlm_core.arrays import Floats, Ids, Ints
-from lrlm_core.drawing import pick
+from lrlm_core._support import limits, parallel
+from lrlm_core._support.arrays import Floats, Ids, Ints
+from lrlm_core._support.drawing import pick
+from lrlm_core._support.progress import Progress
+from lrlm_core._support.settings import Settings, option
+from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model, State, Training
-from lrlm_core.progress import Progress
 from lrlm_core.rnn import classes, schedules
 from lrlm_core.rnn.recipes import BASE_RATE, RECIPES, Tuning, tune
 from lrlm_core.rnn.streams import natural_log_probs
 from lrlm_core.rnn.trainer import Diverged, Trainer, initial_weights
 from lrlm_core.rnn.weights import Weights
-from lrlm_core.settings import Settings, option
-from lrlm_core.storage import Arrays, Header
 from lrlm_core.text.tokens import BOS
 from lrlm_core.text.vocabulary import Vocabulary
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lrlm_core.arrays import Floats
+from lrlm_core._support.arrays import Floats
 from lrlm_core.rnn._network import MASK_LENGTH
 from lrlm_core.rnn.recipes import Tuning
 from lrlm_core.rnn.weights import Weights

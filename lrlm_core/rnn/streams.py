@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Ids, Mask, ranges
+from lrlm_core._support.arrays import Floats, Ids, Mask, ranges
 from lrlm_core.rnn._network import Runner
 from lrlm_core.rnn.weights import Weights
 from lrlm_core.text.tokens import BOS, previous_tokens, sentence_offsets

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from lrlm_core import parallel
-from lrlm_core.arrays import Floats, Ids, Ints, ranges
-from lrlm_core.progress import Progress
+from lrlm_core._support import parallel
+from lrlm_core._support.arrays import Floats, Ids, Ints, ranges
+from lrlm_core._support.progress import Progress
 from lrlm_core.rnn._network import Runner, blend
 from lrlm_core.rnn.classes import UNSEEN_COUNT, Classes
 from lrlm_core.rnn.optimiser import Optimiser

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Ids, aligned_zeros
+from lrlm_core._support.arrays import Floats, Ids, aligned_zeros
 
 LANES = 16  # Rows, and the biases as a whole, are padded with zeros to be read in vectors of this many floats.
 

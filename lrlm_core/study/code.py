@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from lrlm_core import provenance
+from lrlm_core._support import provenance
 from lrlm_core.errors import LrlmError
 
 _IMPORT = re.compile(r"^[ \t]*from (lrlm_core[\w.]*) c?import (\([^)]*\)|.*)", re.MULTILINE)

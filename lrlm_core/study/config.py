@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from lrlm_core._support.storage import StrPath
 from lrlm_core.errors import LrlmError
-from lrlm_core.storage import StrPath
 from lrlm_core.study.schema import STAGES, Config, Corpus, Source
 
 PRESETS = yaml.safe_load(Path(__file__).with_name("presets.yaml").read_bytes())

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from lrlm_core import storage
-from lrlm_core.storage import StrPath
+from lrlm_core._support import storage
+from lrlm_core._support.storage import StrPath
 
 Row = dict[str, Any]
 

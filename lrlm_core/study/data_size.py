@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Mask
+from lrlm_core._support.arrays import Floats, Mask
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import Encoded, Vocabulary

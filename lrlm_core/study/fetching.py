@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lrlm_core import storage
+from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
 
 _TIMEOUT_SECONDS = 60

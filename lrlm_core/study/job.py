@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
+from lrlm_core._support.process import as_process
 from lrlm_core.errors import LrlmError
-from lrlm_core.process import as_process
 from lrlm_core.study import code
 
 

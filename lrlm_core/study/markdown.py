@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from lrlm_core import storage
+from lrlm_core._support import storage
 
 
 def _escaped(value: Any) -> str:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from lrlm_core import storage
+from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
 from lrlm_core.study import sources
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.text import damage, splits, words
 from lrlm_core.text.preparation import Preparation
-from lrlm_core.text.prepare import Finding, Prepared
-from lrlm_core.text.prepare import prepare as prepare_documents
+from lrlm_core.text.raw import Finding, Prepared
+from lrlm_core.text.raw import prepare as prepare_documents
 from lrlm_core.text.reading import Document
 from lrlm_core.text.tokens import Tokens
 

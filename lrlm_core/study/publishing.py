@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lrlm_core import families, storage
-from lrlm_core.evaluation.mixture import Mixture
+from lrlm_core import families
+from lrlm_core._support import storage
+from lrlm_core.mixing.mixture import Mixture
 from lrlm_core.study import markdown
 from lrlm_core.text.tokens import MARKERS
 

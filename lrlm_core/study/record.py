@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from lrlm_core import provenance, storage
+from lrlm_core._support import provenance, storage
 from lrlm_core.study.fetching import sha256_of
 from lrlm_core.text import reading
 

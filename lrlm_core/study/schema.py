@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from lrlm_core import limits
+from lrlm_core._support import limits
 from lrlm_core.ngram.smoothing import METHODS, find_method
 from lrlm_core.rnn.recipes import RECIPES
 from lrlm_core.text.artificial import Kind

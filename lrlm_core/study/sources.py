@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import xxhash
 
-from lrlm_core import limits
+from lrlm_core._support import limits
 from lrlm_core.errors import LrlmError
 from lrlm_core.text import reading
 from lrlm_core.text.artificial import Language

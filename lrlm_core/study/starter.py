@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from lrlm_core import storage
+from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
 from lrlm_core.text import reading, sentences
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from lrlm_core._support.storage import StrPath
 from lrlm_core.evaluation import scores
 from lrlm_core.evaluation.scores import Scores
-from lrlm_core.storage import StrPath
 
 Key = TypeVar("Key", bound=Hashable)
 

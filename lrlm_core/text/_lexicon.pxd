@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from lrlm_core._native cimport prefetch, trailing_zeros
+from lrlm_core._support._native cimport prefetch, trailing_zeros
 
 
 cdef enum:  # As in tokens.py.

@@ -1,6 +1,6 @@
 from mmap import mmap
 
-from lrlm_core.arrays import Ids
+from lrlm_core._support.arrays import Ids
 
 class Lexicon:
     def __init__(self, words: bytes) -> None: ...

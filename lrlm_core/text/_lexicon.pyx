@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.stdlib cimport calloc, free, realloc
 
-from lrlm_core._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch
 
 BUILT_FROM = SOURCE_DIGEST
 

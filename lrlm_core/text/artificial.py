@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Ints, offsets_of
+from lrlm_core._support.arrays import Floats, Ints, offsets_of
 
 Kind = Literal["agglutinating", "isolating"]
 

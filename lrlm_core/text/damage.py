@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import regex
 
-from lrlm_core.text.prepare import Finding, Prepared
+from lrlm_core.text.raw import Finding, Prepared
 from lrlm_core.text.tokens import Tokens
 
 _LONG_SENTENCE, _LONG_WORD, _SHOWN = 150, 45, 50

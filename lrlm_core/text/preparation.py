@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lrlm_core.settings import Settings, option
+from lrlm_core._support.settings import Settings, option
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from typing import IO, Any, NamedTuple
 
 import webencodings
 
-from lrlm_core import limits
+from lrlm_core._support import limits
+from lrlm_core._support.storage import StrPath
 from lrlm_core.errors import LrlmError
-from lrlm_core.storage import StrPath
 
 # A path ("-" is standard input), or sentences, each a string or a sequence of tokens.
 Source = StrPath | Iterable[str] | Iterable[Sequence[str]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrlm_core.arrays import Ints, Mask
+from lrlm_core._support.arrays import Ints, Mask
 from lrlm_core.errors import LrlmError
 
 EVALUATION = -1  # As a part; the folds are numbered from 0.

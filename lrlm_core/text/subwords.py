@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from lrlm_core.arrays import Ids, offsets_of
+from lrlm_core._support.arrays import Ids, offsets_of
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.tokens import EOS, MARKERS, Tokens, expand
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from lrlm_core import limits
-from lrlm_core.arrays import Ids, Ints, Mask, offsets_of, ranges
+from lrlm_core._support import limits
+from lrlm_core._support.arrays import Ids, Ints, Mask, offsets_of, ranges
+from lrlm_core._support.storage import Arrays
 from lrlm_core.errors import LrlmError
-from lrlm_core.storage import Arrays
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.reading import Document
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from lrlm_core.arrays import Ids, Mask
+from lrlm_core._support.arrays import Ids, Mask
+from lrlm_core._support.settings import Settings, option
+from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
-from lrlm_core.settings import Settings, option
-from lrlm_core.storage import Arrays, Header
 from lrlm_core.text import reading
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.preparation import Preparation
@@ -42,7 +42,7 @@ def read_tokens(source: reading.Source, preparation: Preparation | None, encodin
     """A source's sentences, none of them blank."""
     documents = reading.read(source, encoding)
     if preparation:
-        from lrlm_core.text import prepare
+        from lrlm_core.text import raw as prepare
 
         return prepare.prepare(documents, preparation).tokens
     tokens = Tokens.split(documents)
@@ -54,7 +54,7 @@ def read_tokens(source: reading.Source, preparation: Preparation | None, encodin
 def tokenise_lines(documents: Sequence[reading.Document], preparation: Preparation | None) -> Tokens:
     """Exactly one sentence for each line, however blank or long."""
     if preparation:
-        from lrlm_core.text import prepare
+        from lrlm_core.text import raw as prepare
 
         return prepare.tokenise(documents, preparation)
     return Tokens.split(documents)

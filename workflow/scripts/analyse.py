@@ -3,7 +3,7 @@
 import json
 from pkgutil import resolve_name
 
-from lrlm_core.storage import write_text
+from lrlm_core._support.storage import write_text
 from lrlm_core.study.job import Job, run
 
 

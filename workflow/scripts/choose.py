@@ -2,7 +2,7 @@
 
 import json
 
-from lrlm_core.storage import write_text
+from lrlm_core._support.storage import write_text
 from lrlm_core.study import trials
 from lrlm_core.study.job import run
 from lrlm_core.study.selection import select

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.ngram import _estimation, _search
 from lrlm_core.ngram.counts import CountLevel
 from lrlm_core.text.tokens import BOS, EOS

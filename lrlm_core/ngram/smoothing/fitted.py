@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core import parallel
-from lrlm_core.arrays import Floats, Ids, ranges
+from lrlm_core._support import parallel
+from lrlm_core._support.arrays import Floats, Ids, ranges
 from lrlm_core.ngram.counts import CountLevel, continuation_counts
 from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted, opening_with
 from lrlm_core.ngram.smoothing.kneser_ney import FALLBACK, estimate_discounts

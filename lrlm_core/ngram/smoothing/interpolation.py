@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lrlm_core.arrays import Floats
+from lrlm_core._support.arrays import Floats
 from lrlm_core.ngram._estimation import context_sums
 from lrlm_core.ngram.counts import CountLevel
 from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted, totals

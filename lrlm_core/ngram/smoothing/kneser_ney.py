@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lrlm_core.arrays import Ids
+from lrlm_core._support.arrays import Ids
 from lrlm_core.ngram.counts import continuation_counts, counts_of_counts
 from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lrlm_core import storage
-from lrlm_core.arrays import Ints
+from lrlm_core._support import storage
+from lrlm_core._support.arrays import Ints
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.csv_files import Row
 from lrlm_core.text.tokens import EOS, Tokens

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import pstdev
 from typing import Any, NamedTuple
 
-from lrlm_core.arrays import Floats
+from lrlm_core._support.arrays import Floats
 from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
 from lrlm_core.evaluation.interpolation import interpolate
 from lrlm_core.evaluation.scores import SCORED, Scores, require_same_tokens

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from lrlm_core import families
-from lrlm_core.evaluation.keyboard import type_out
+from lrlm_core.decoding.keyboard import type_out
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.csv_files import Row
 

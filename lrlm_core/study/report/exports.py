@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lrlm_core import storage
+from lrlm_core._support import storage
 from lrlm_core.study import csv_files
 from lrlm_core.study.report.blocks import Table
 

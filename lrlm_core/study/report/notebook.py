@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import papermill
 from jupyter_client.manager import AsyncKernelManager
 
-from lrlm_core import storage
+from lrlm_core._support import storage
 
 
 def execute(template: Path, output: Path, results: Path) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nbconvert import HTMLExporter
 
-from lrlm_core import storage
+from lrlm_core._support import storage
 
 
 def write(output: Path, notebook: Path, title: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from lrlm_core import storage
+from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
 from lrlm_core.study import csv_files, markdown
 from lrlm_core.study.csv_files import Row

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrlm_core.arrays import Floats
+from lrlm_core._support.arrays import Floats
+from lrlm_core._support.settings import Settings, option
 from lrlm_core.errors import LrlmError
-from lrlm_core.settings import Settings, option
 from lrlm_core.text import reading
 
 

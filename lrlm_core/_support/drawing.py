@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Ints
+from lrlm_core._support.arrays import Floats, Ints
 
 _BLOCK = 256
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lrlm_core import parallel
-from lrlm_core.drawing import pick
+from lrlm_core._support import parallel
+from lrlm_core._support.drawing import pick
 from lrlm_core.model import Model, State
 from lrlm_core.text.tokens import BOS, EOS, UNK
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Ids
+from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.tokens import MARKERS, UNK, lexicon_of
 from lrlm_core.text.vocabulary import Vocabulary

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from lrlm_core.arrays import Ints
+from lrlm_core._support.arrays import Ints
 from lrlm_core.errors import LrlmError
 from lrlm_core.text import sentences, words
 from lrlm_core.text.preparation import Preparation

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lrlm_core.arrays import Ids
+from lrlm_core._support.arrays import Ids
+from lrlm_core.mixing.union import Member
 from lrlm_core.ngram import _arpa, trie
 from lrlm_core.ngram.trie import Level, Trie
-from lrlm_core.text.union import Member
 
 
 def merge(tries: Sequence[Trie], members: Sequence[Member], weights: Sequence[float]) -> Trie:

@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any, NoReturn
 
 from lrlm_core import __version__
-from lrlm_core.process import as_process
+from lrlm_core._support.process import as_process
 
 _MODEL_OUT = "where to save the model; a name that ends in .arpa or .arpa.gz gives ARPA"
 
@@ -99,7 +99,7 @@ def _sample(parser: ArgumentParser, _: Sequence[str]) -> None:
 
 
 def _rescore(parser: ArgumentParser, _: Sequence[str]) -> None:
-    from lrlm_core.evaluation.rescoring import RescoreSettings
+    from lrlm_core.decoding.rescoring import RescoreSettings
 
     parser.add_argument("model")
     parser.add_argument("nbest", help="lines of `UTTERANCE-RANK words`")
@@ -162,7 +162,7 @@ def _parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
 
 def run(arguments: Sequence[str]) -> int | None:
     name, options = _parse(arguments)
-    from lrlm_core import commands
+    from lrlm_core.cli import commands
 
     return getattr(commands, f"run_{name}")(**options)
 

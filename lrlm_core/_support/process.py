@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from lrlm_core import memory
+from lrlm_core._support import memory
 from lrlm_core.errors import LrlmError
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core.arrays import Ints
-from lrlm_core.evaluation.prediction import Predictor
+from lrlm_core._support.arrays import Ints
+from lrlm_core.decoding.prediction import Predictor
 from lrlm_core.model import Model
 from lrlm_core.text.tokens import Tokens
 

@@ -5,17 +5,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from lrlm_core import families, storage
-from lrlm_core.arrays import Floats, Ids
-from lrlm_core.drawing import pick
+from lrlm_core import families
+from lrlm_core._support import storage
+from lrlm_core._support.arrays import Floats, Ids
+from lrlm_core._support.drawing import pick
+from lrlm_core._support.storage import Arrays, Header, StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.interpolation import mixed_log_probs, optimal_weights
+from lrlm_core.mixing import merging
+from lrlm_core.mixing.union import Member, union_of
 from lrlm_core.model import Model, State, Training
-from lrlm_core.ngram import merging
 from lrlm_core.ngram.model import NgramModel
-from lrlm_core.storage import Arrays, Header, StrPath
 from lrlm_core.text.tokens import UNK, Tokens
-from lrlm_core.text.union import Member, union_of
 from lrlm_core.text.vocabulary import Vocabulary
 
 

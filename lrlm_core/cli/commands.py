@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from lrlm_core import api, storage
+from lrlm_core import api
+from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.scores import UNKNOWN, Scores
 from lrlm_core.model import is_arpa
@@ -45,7 +46,7 @@ def run_init(corpora: Sequence[str] = (), output: str = "study.yaml") -> None:
 
 
 def run_prepare(raw: Sequence[str], output: str = "-", encoding: str = "utf-8", **options: Any) -> None:
-    from lrlm_core.text.prepare import prepare
+    from lrlm_core.text.raw import prepare
 
     documents = [document for source in raw for document in reading.read(source, encoding)]
     if output != "-":

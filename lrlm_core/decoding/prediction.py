@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core.arrays import Floats, Mask
+from lrlm_core._support.arrays import Floats, Mask
 from lrlm_core.model import Model, State
 from lrlm_core.text.tokens import BOS, EOS, MARKERS
 

@@ -1,0 +1,1 @@
+"""Putting a model to work: predicting, sampling, rescoring and the keyboard test."""
