@@ -11,7 +11,8 @@ from lrlm_core.text.artificial import Language
 SMALL, LARGE = 350_000, 3_500_000
 _SPLIT = """
 from pathlib import Path
-from lrlm_core.study import preparing, sources
+from lrlm_core.study.jobs import corpora as preparing
+from lrlm_core.study.jobs import sources
 source = dict(path="raw.txt", digest=sources.content_digest("raw.txt"), generate=None, url=None, member=None)
 corpus = dict(sources=[source], test=[], encoding="utf-8", split_sentences=None, delete=[])
 preparing.prepare(Path("p"), [], corpus, "lower")

@@ -13,9 +13,10 @@ import yaml
 
 from benchmarks.measure import LRLM, Bench, Row, megabytes
 from benchmarks.rnn import RNNLM_OPTIONS
-from lrlm_core.study import config, launcher
+from lrlm_core.study.config import parsing as config
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.plan import CorpusPlan, Plan
+from lrlm_core.study.running import launcher
+from lrlm_core.study.running.plan import CorpusPlan, Plan
 from lrlm_core.study.runs import Run
 
 CONFIG = launcher.WORKFLOW / "studies" / "open.yaml"

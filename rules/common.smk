@@ -13,11 +13,14 @@ if str(BASE) in sys.path and not any(BASE.glob("lrlm_core/*/*.so")):
 from lrlm_core import LrlmError
 from lrlm_core import families
 from lrlm_core._support import provenance
-from lrlm_core.study import code, console, forecast, housekeeping
-from lrlm_core.study import config as study_config
-from lrlm_core.study.costs import Costs
-from lrlm_core.study.plan import Plan, modules_for, slug
-from lrlm_core.study.schema import STAGES
+from lrlm_core.study.running import code
+from lrlm_core.study.running import console
+from lrlm_core.study.running import forecast
+from lrlm_core.study.running import housekeeping
+from lrlm_core.study.config import parsing as study_config
+from lrlm_core.study.running.costs import Costs
+from lrlm_core.study.running.plan import Plan, modules_for, slug
+from lrlm_core.study.config.schema import STAGES
 
 SCRIPTS = BASE / "workflow" / "scripts"
 CONDA = str(BASE / "envs" / "lrlm.yaml")

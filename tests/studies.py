@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from lrlm_core.study.schema import STAGES
+from lrlm_core.study.config.schema import STAGES
 from lrlm_core.text.artificial import Language
 
 ROOT = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from lrlm_core._support import provenance
-from lrlm_core.study import code
+from lrlm_core.study.running import code
 
 # Each may import from its own line and the lines above it, but no model package from another.
 LAYERS = [
@@ -48,7 +48,7 @@ def test_heavy_libraries_stay_at_home(library, home):
 
 def test_an_ngram_job_loads_nothing_heavy():
     program = (
-        "import sys, lrlm_core.study.training, lrlm_core as l; l.evaluate(l.train('ngram', ['a b']), ['a']); "
+        "import sys, lrlm_core.study.jobs.training, lrlm_core as l; l.evaluate(l.train('ngram', ['a b']), ['a']); "
         "print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())

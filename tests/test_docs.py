@@ -13,7 +13,8 @@ import yaml
 
 from lrlm_core.ngram.smoothing import METHODS
 from lrlm_core.rnn.recipes import RECIPES
-from lrlm_core.study import config, schema
+from lrlm_core.study.config import parsing as config
+from lrlm_core.study.config import schema
 from lrlm_core.text.artificial import Language
 from studies import ROOT
 

@@ -18,13 +18,15 @@ from lrlm_core.evaluation import scores as scoring
 from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
 from lrlm_core.evaluation.interpolation import interpolate
 from lrlm_core.evaluation.scores import END, PUNCTUATION, SCORED, Scores
-from lrlm_core.study import preparing, selection, sources, training, trials
+from lrlm_core.study import trials
 from lrlm_core.study.analysis.corpora import corpora, shared_share
 from lrlm_core.study.analysis.interpolation import mixtures
+from lrlm_core.study.analysis.over_rounds import Comparison, compare
+from lrlm_core.study.analysis.results import standard_error
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.data_size import FullVocabulary
-from lrlm_core.study.report.paired import Comparison, compare
-from lrlm_core.study.report.results import standard_error
+from lrlm_core.study.jobs import corpora as preparing
+from lrlm_core.study.jobs import selection, sources, training
+from lrlm_core.study.jobs.data_size import FullVocabulary
 from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
 from lrlm_core.text.artificial import Language

@@ -33,13 +33,13 @@ def _check_output(output: str, *texts: str | None) -> None:
 
 
 def run_study(options: Sequence[str]) -> int:
-    from lrlm_core.study import launcher
+    from lrlm_core.study.running import launcher
 
     return launcher.launch(options)
 
 
 def run_init(corpora: Sequence[str] = (), output: str = "study.yaml") -> None:
-    from lrlm_core.study import starter
+    from lrlm_core.study.config import starter
 
     starter.write(output, corpora)
     _tell(f"Wrote {output}. Edit it, then run: lrlm study --configfile {output}")

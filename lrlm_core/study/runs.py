@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lrlm_core.study.schema import Config
+from lrlm_core.study.config.schema import Config
 
 
 @dataclass(frozen=True)

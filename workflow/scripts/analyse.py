@@ -4,7 +4,7 @@ import json
 from pkgutil import resolve_name
 
 from lrlm_core._support.storage import write_text
-from lrlm_core.study.job import Job, run
+from lrlm_core.study.running.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lrlm_core.study.job import run
 from lrlm_core.study.report.notebook import execute
+from lrlm_core.study.running.job import run
 
 TEMPLATE = Path(__file__).parents[2] / "reports" / "report.ipynb"
 

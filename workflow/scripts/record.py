@@ -1,6 +1,6 @@
 """Rule record."""
 
-from lrlm_core.study import record
-from lrlm_core.study.job import run
+from lrlm_core.study.jobs import record
+from lrlm_core.study.running.job import run
 
 run(lambda job: record.write(job.output, **job.settings))

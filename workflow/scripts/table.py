@@ -2,8 +2,8 @@
 
 import json
 
-from lrlm_core.study import csv_files
-from lrlm_core.study.job import Job, run
+from lrlm_core.study.report import csv_files
+from lrlm_core.study.running.job import Job, run
 
 
 def main(job: Job) -> None:

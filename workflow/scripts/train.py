@@ -3,8 +3,8 @@
 from lrlm_core.families import load
 from lrlm_core.study import trials
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.job import Job, run
-from lrlm_core.study.training import cross_validate
+from lrlm_core.study.jobs.training import cross_validate
+from lrlm_core.study.running.job import Job, run
 
 
 def main(job: Job) -> None:

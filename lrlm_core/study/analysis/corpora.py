@@ -8,7 +8,7 @@ import numpy as np
 from lrlm_core._support import storage
 from lrlm_core._support.arrays import Ints
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.csv_files import Row
+from lrlm_core.study.report.csv_files import Row
 from lrlm_core.text.tokens import EOS, Tokens
 
 _LONG = 8

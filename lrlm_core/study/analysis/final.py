@@ -11,10 +11,11 @@ from lrlm_core._support.arrays import Floats
 from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
 from lrlm_core.evaluation.interpolation import interpolate
 from lrlm_core.evaluation.scores import SCORED, Scores, require_same_tokens
-from lrlm_core.study import sources, trials
+from lrlm_core.study import trials
 from lrlm_core.study.analysis.rounds import figures
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.csv_files import Row
+from lrlm_core.study.jobs import sources
+from lrlm_core.study.report.csv_files import Row
 from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings
 
 

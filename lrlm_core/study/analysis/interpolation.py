@@ -9,7 +9,7 @@ from lrlm_core.evaluation import scores
 from lrlm_core.evaluation.interpolation import fit_weights, interpolate
 from lrlm_core.study import trials
 from lrlm_core.study.analysis.rounds import describe, figures
-from lrlm_core.study.csv_files import Row
+from lrlm_core.study.report.csv_files import Row
 from lrlm_core.study.trials import Trial, grouped, model_name
 
 

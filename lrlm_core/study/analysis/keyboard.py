@@ -8,7 +8,7 @@ import numpy as np
 from lrlm_core import families
 from lrlm_core.decoding.keyboard import type_out
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.csv_files import Row
+from lrlm_core.study.report.csv_files import Row
 
 
 def keyboard(files: Sequence[Path], models: Sequence[str], words: int, suggestions: int) -> list[Row]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lrlm_core.evaluation.scores import PUNCTUATION, Scores
 from lrlm_core.study import trials
-from lrlm_core.study.csv_files import Row
+from lrlm_core.study.report.csv_files import Row
 from lrlm_core.study.trials import Trial
 
 _FACTS = "unit", "variant", "round", "run", "fraction", "words", "missing_share", "pretrained"

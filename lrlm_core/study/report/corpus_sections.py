@@ -3,8 +3,8 @@
 import pandas as pd
 import yaml
 
+from lrlm_core.study.analysis.results import Results
 from lrlm_core.study.report.blocks import Listing, Section, Table
-from lrlm_core.study.report.results import Results
 from lrlm_core.study.report.wording import by_corpus, number, share
 
 _DEPARTURES = (

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
-from lrlm_core.study.report.results import standard_error
+from lrlm_core.study.analysis.results import standard_error
 
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.6g}")
 _MARKERS = "osD^vPX"

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from lrlm_core.study.analysis.results import Results, lowest, means
 from lrlm_core.study.report import figures
 from lrlm_core.study.report.blocks import Figure, Section, Table
-from lrlm_core.study.report.results import Results, lowest, means
 from lrlm_core.study.report.wording import (
     by_corpus,
     decimals,

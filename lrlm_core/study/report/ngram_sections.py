@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from lrlm_core.study.analysis.results import Results, means, percent_change
 from lrlm_core.study.report import figures
 from lrlm_core.study.report.blocks import Figure, Section, Table
-from lrlm_core.study.report.results import Results, means, percent_change
 from lrlm_core.study.report.wording import by_corpus, cells, number, winners
 
 _NEAR = 2  # Percent.

@@ -10,9 +10,9 @@ import jinja2
 from IPython.display import HTML
 
 from lrlm_core._support import storage
+from lrlm_core.study.analysis.results import Results
 from lrlm_core.study.report import exports, figures, sections
 from lrlm_core.study.report.blocks import Figure, Listing, Table
-from lrlm_core.study.report.results import Results
 from lrlm_core.study.report.wording import listing
 
 

@@ -4,9 +4,9 @@ from functools import partial
 
 import pandas as pd
 
+from lrlm_core.study.analysis.results import Results, means, percent_change
 from lrlm_core.study.report import figures
 from lrlm_core.study.report.blocks import Figure, Section, Table
-from lrlm_core.study.report.results import Results, means, percent_change
 from lrlm_core.study.report.wording import by_corpus, cells, number, signed_percent, winners
 
 _SMALL = 30

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from lrlm_core.study.analysis.results import Results
 from lrlm_core.study.report import (
     comparison_sections,
     corpus_sections,
@@ -11,7 +12,6 @@ from lrlm_core.study.report import (
     subword_sections,
 )
 from lrlm_core.study.report.blocks import Section
-from lrlm_core.study.report.results import Results
 
 # In the order of their findings. Each is named after the table that it needs.
 _SECTIONS: list[Callable[[Results], Section]] = [

@@ -11,12 +11,11 @@ import pandas as pd
 
 from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
-from lrlm_core.study import csv_files, markdown
-from lrlm_core.study.csv_files import Row
-from lrlm_core.study.report import figures, sections
+from lrlm_core.study.analysis.over_rounds import Comparison, compare
+from lrlm_core.study.analysis.results import Results, chosen_by_validation
+from lrlm_core.study.report import csv_files, figures, markdown, sections
 from lrlm_core.study.report.blocks import Figure
-from lrlm_core.study.report.paired import Comparison, compare
-from lrlm_core.study.report.results import Results, chosen_by_validation
+from lrlm_core.study.report.csv_files import Row
 
 _BITS = "bits_per_character"
 _COPIED = "corpora", "final", "differences", "keyboard"

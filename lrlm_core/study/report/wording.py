@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from lrlm_core.study.report.results import means, standard_error
+from lrlm_core.study.analysis.results import means, standard_error
 
 _FAMILIES = {"ngram": "n-gram", "rnn": "RNN", "ffnn": "feed-forward", "lstm": "LSTM", "transformer": "Transformer"}
 _MOST_NAMED = 4

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from lrlm_core._support.process import as_process
 from lrlm_core.errors import LrlmError
-from lrlm_core.study import code
+from lrlm_core.study.running import code
 
 
 class Job(NamedTuple):

@@ -9,8 +9,8 @@ import numpy as np
 
 from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
-from lrlm_core.study import sources
 from lrlm_core.study.corpus import SplitCorpus
+from lrlm_core.study.jobs import sources
 from lrlm_core.text import damage, splits, words
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.raw import Finding, Prepared

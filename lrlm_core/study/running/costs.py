@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from lrlm_core.rnn.recipes import RECIPES
+from lrlm_core.study.config.schema import Config, Corpus, Source
 from lrlm_core.study.runs import Run
-from lrlm_core.study.schema import Config, Corpus, Source
 from lrlm_core.text import reading
 
 _BYTES_PER_WORD = 7

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 from scipy import stats
 
-from lrlm_core.study.csv_files import Row
-from lrlm_core.study.report.results import percent_change, standard_error
+from lrlm_core.study.analysis.results import percent_change, standard_error
+from lrlm_core.study.report.csv_files import Row
 
 
 class Comparison(NamedTuple):

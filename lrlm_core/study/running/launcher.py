@@ -7,10 +7,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
-from lrlm_core.study import config
+from lrlm_core.study.config import parsing as config
 
-_BUNDLE = Path(__file__).with_name("bundle")  # In a wheel. A checkout has the workflow at its top.
-WORKFLOW = _BUNDLE if _BUNDLE.is_dir() else Path(__file__).resolve().parents[2]
+_BUNDLE = Path(__file__).parents[1] / "bundle"  # In a wheel. A checkout has the workflow at its top.
+WORKFLOW = _BUNDLE if _BUNDLE.is_dir() else Path(__file__).resolve().parents[3]
 _CHOOSE_CORES = "-c", "--cores", "-j", "--jobs", "--profile", "-e", "--executor"
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from lrlm_core.errors import LrlmError
-from lrlm_core.study.plan import Plan
 from lrlm_core.study.report.contents import TABLES
+from lrlm_core.study.running.plan import Plan
 
 
 def lock(plan: Plan) -> BaseFileLock:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lrlm_core.study.csv_files import from_text
+from lrlm_core.study.report.csv_files import from_text
 
 _TEXT_COLUMNS = "corpus", "examples"
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from lrlm_core._support.storage import StrPath
 from lrlm_core.errors import LrlmError
-from lrlm_core.study.schema import STAGES, Config, Corpus, Source
+from lrlm_core.study.config.schema import STAGES, Config, Corpus, Source
 
 PRESETS = yaml.safe_load(Path(__file__).with_name("presets.yaml").read_bytes())
 _SWITCHES = {"true": True, "false": False}  # `--config` passes these as text.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lrlm_core._support import provenance, storage
-from lrlm_core.study.fetching import sha256_of
+from lrlm_core.study.jobs.fetching import sha256_of
 from lrlm_core.text import reading
 
 _PACKAGES = "lrlm", "snakemake", "numpy", "scipy", "sentencepiece", "pandas", "seaborn", "papermill"

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from lrlm_core import families
-from lrlm_core.study import sources
+from lrlm_core.study.config.schema import Config, Corpus, Source
+from lrlm_core.study.jobs import sources
 from lrlm_core.study.runs import Run, Runs
-from lrlm_core.study.schema import Config, Corpus, Source
 from lrlm_core.study.trials import model_name
 
 

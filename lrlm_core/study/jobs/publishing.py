@@ -9,7 +9,7 @@ from typing import Any
 from lrlm_core import families
 from lrlm_core._support import storage
 from lrlm_core.mixing.mixture import Mixture
-from lrlm_core.study import markdown
+from lrlm_core.study.report import markdown
 from lrlm_core.text.tokens import MARKERS
 
 

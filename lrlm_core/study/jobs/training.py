@@ -14,7 +14,7 @@ from lrlm_core.evaluation.scores import PUNCTUATION, Scores
 from lrlm_core.model import Model, Training
 from lrlm_core.study import trials
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.data_size import FullVocabulary
+from lrlm_core.study.jobs.data_size import FullVocabulary
 from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
 from lrlm_core.text.reading import Document

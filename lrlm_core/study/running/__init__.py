@@ -1,0 +1,1 @@
+"""Running a study: its plan and paths, what is stale, its costs, its lock and its launcher."""
