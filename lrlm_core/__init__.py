@@ -6,10 +6,23 @@ from typing import TYPE_CHECKING, Any
 from lrlm_core.errors import LrlmError
 
 if TYPE_CHECKING:
-    from lrlm_core.api import evaluate, load, mix, predict, prepare, prune, rescore, sample, score, train
+    from lrlm_core.api import compare, evaluate, load, mix, predict, prepare, prune, rescore, sample, score, train
 
 __version__ = "0.1.0"
-__all__ = ["LrlmError", "evaluate", "load", "mix", "predict", "prepare", "prune", "rescore", "sample", "score", "train"]
+__all__ = [
+    "LrlmError",
+    "compare",
+    "evaluate",
+    "load",
+    "mix",
+    "predict",
+    "prepare",
+    "prune",
+    "rescore",
+    "sample",
+    "score",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

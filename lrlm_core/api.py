@@ -1,29 +1,41 @@
-"""The toolkit's operations. Text is a path, or an iterable of sentences; a model is a model or its path."""
+"""The toolkit's operations.
+
+A text is a path (a file, a folder or a glob), or an iterable of sentences, each a string or a list of tokens. A model
+is a model or its path. Bad input raises `LrlmError`. The examples assume `import lrlm_core as lrlm`.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lrlm_core import families
-from lrlm_core._support.storage import StrPath
+from lrlm_core._support.files import StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.mismatch import require_like_training
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.families import load
-from lrlm_core.model import Model, Training
+from lrlm_core.model import Model
 from lrlm_core.text import reading
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.reading import Document, Source
 from lrlm_core.text.tokens import Tokens
-from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings, read_tokens, tokenise_lines
+from lrlm_core.text.vocabulary import (
+    Vocabulary,
+    VocabularySettings,
+    read_tokens,
+    read_word_list,
+    tokenise_lines,
+    tokenise_sentences,
+)
 
 if TYPE_CHECKING:
     from lrlm_core.decoding.prediction import Suggestion
     from lrlm_core.decoding.rescoring import Rescored
+    from lrlm_core.evaluation.comparison import Comparison
     from lrlm_core.ngram.model import NgramModel
 
-__all__ = ["evaluate", "load", "mix", "predict", "prepare", "prune", "rescore", "sample", "score", "train"]
+__all__ = ["compare", "evaluate", "load", "mix", "predict", "prepare", "prune", "rescore", "sample", "score", "train"]
 
 
 def _model(model: Model | StrPath) -> Model:
@@ -44,12 +56,22 @@ def lines(vocabulary: Vocabulary, documents: Sequence[Document], as_is: bool) ->
     return _checked(vocabulary, tokenise_lines(documents, vocabulary.preparation), as_is)
 
 
-def _take(options: dict[str, Any], kind: Any) -> dict[str, Any]:
-    return {entry.name: options.pop(entry.name) for entry in fields(kind) if entry.name in options}
-
-
 def prepare(text: Source, *, encoding: str = "utf-8", **options: Any) -> list[str]:
-    """Raw text as tokenised sentences. The options are `punctuation`, `case` and `split_sentences`."""
+    """Turn raw text into tokenised sentences.
+
+    Args:
+        text: The raw text.
+        encoding: Of the text files.
+        **options: Those of `lrlm prepare`: `punctuation` (`strip` or `keep`), `case` (`lower` or `keep`), and
+            `split_sentences` (true if lines are paragraphs).
+
+    Returns:
+        The sentences, with single spaces between their tokens.
+
+    Example:
+        >>> lrlm.prepare(["Ngiya ekhaya. Uya esikoleni!"], split_sentences=True)
+        ['ngiya ekhaya', 'uya esikoleni']
+    """
     return read_tokens(text, Preparation.from_mapping(options), encoding).lines()
 
 
@@ -65,40 +87,144 @@ def train(
     progress: bool = False,
     **options: Any,
 ) -> Model:
-    """Train a model. The options are those of `lrlm train FAMILY`, with underscores."""
+    """Train a model.
+
+    Args:
+        family: `ngram`, `rnn`, `ffnn`, `lstm`, `transformer`, or any other in `families.TRAINABLE`.
+        text: The training text, with a sentence on each line unless `prepare` is set.
+        valid: Held-out text, to stop by and to fit weights on.
+        prepare: Prepare the text, and whatever the model is later given, as `prepare` does.
+        vocabulary: A fixed word list. Other words become <unk>.
+        encoding: Of the text files.
+        as_is: Accept validation text that seems not to be prepared like the training text.
+        progress: Show progress on standard error.
+        **options: `unit` (`word`, `char`, `bpe:N` or `unigram:N`); `unk_below` and `unk_first`, which map rare words
+            to <unk>; the options of `prepare`; and the family's own, such as `order` and `smoothing` for n-grams,
+            or `hidden` and `epochs` for networks. `lrlm train FAMILY --help` and docs/models.md describe those.
+
+    Returns:
+        The model, which `save` writes to a file.
+
+    Example:
+        >>> lrlm.train("ngram", ["ngiya ekhaya", "uya ekhaya"], order=2, smoothing="witten-bell").order
+        2
+    """
     kind = families.family(family)
-    preparing = _take(options, Preparation)
+    preparing = Preparation.take(options)
     if preparing and not prepare:
         raise LrlmError(f"{next(iter(preparing))} says how to prepare the text, so it needs --prepare")
     preparation = Preparation(**preparing) if prepare else None
-    units = VocabularySettings(**_take(options, VocabularySettings))
+    units = VocabularySettings(**VocabularySettings.take(options))
     settings = kind.settings.from_mapping(options)
-    fixed = None if vocabulary is None else _word_list(vocabulary, preparation, encoding)
-    fitted, ids = Vocabulary.fit(read_tokens(text, preparation, encoding), units, preparation, fixed)
-    held_out = None if valid is None else fitted.encode(_sentences(fitted, valid, encoding, as_is))
-    return kind.fit(Training(fitted, ids, held_out, show_progress=progress), settings)
-
-
-def _word_list(source: Source, preparation: Preparation | None, encoding: str) -> list[str]:
-    """The first field of each line, so that a pronouncing dictionary or Kaldi's words.txt serves as it is."""
-    entries = (line.split() for document in reading.read(source, encoding) for line in reading.lines_of(document.text))
-    words = [entry[0] for entry in entries if entry and entry[0] not in ("<s>", "</s>", "<eps>", "#0")]
-    if not words:
-        raise LrlmError("the vocabulary lists no words")
-    return tokenise_lines(reading.read(words), preparation).words
+    fixed = None if vocabulary is None else read_word_list(vocabulary, preparation, encoding)
+    training = kind.tokenise(read_tokens(text, preparation, encoding), units, preparation, fixed)
+    if valid is not None:
+        training = training.validated_on(_sentences(training.vocabulary, valid, encoding, as_is))
+    return kind.fit(replace(training, show_progress=progress), settings)
 
 
 def evaluate(model: Model | StrPath, text: Source, *, encoding: str = "utf-8", as_is: bool = False) -> Scores:
-    """Score a test text as training text is read; the result has `perplexity`, `oov_tokens` and so on."""
+    """Measure a model on a test text, which is read as its training text was.
+
+    Args:
+        model: A model, or its path.
+        text: The test text. Blank lines are skipped.
+        encoding: Of the text files.
+        as_is: Accept text that seems not to be prepared like the model's training text.
+
+    Returns:
+        Scores, with `perplexity`, `oov_rate` and, for subword units, `bits_per_character`.
+
+    Example:
+        >>> model = lrlm.train("ngram", ["ngiya ekhaya", "ngiya ekhaya", "uya esikoleni"], order=2)
+        >>> lrlm.evaluate(model, ["ngiya emsebenzini"]).oov_rate
+        0.5
+    """
     model = _model(model)
     model.require_probabilities("perplexity")
     return Scores.of(model, _sentences(model.vocabulary, text, encoding, as_is))
 
 
 def score(model: Model | StrPath, text: Source, *, encoding: str = "utf-8", as_is: bool = False) -> Scores:
-    """Score each line as one sentence, blank ones too; the result has `sentence_log_probs` and `log_probs`."""
+    """Score each line as one sentence, blank ones too.
+
+    Args:
+        model: A model, or its path.
+        text: The lines to score.
+        encoding: Of the text files.
+        as_is: Accept text that seems not to be prepared like the model's training text.
+
+    Returns:
+        Scores, with base-10 `sentence_log_probs`, `word_log_probs` and, for each token, `log_probs`.
+
+    Example:
+        >>> model = lrlm.train("ngram", ["ngiya ekhaya", "ngiya ekhaya", "uya esikoleni"], order=2)
+        >>> fluent, muddled = lrlm.score(model, ["ngiya ekhaya", "ekhaya ngiya"]).sentence_log_probs
+        >>> bool(fluent > muddled)
+        True
+    """
     model = _model(model)
     return Scores.of(model, lines(model.vocabulary, reading.read(text, encoding), as_is))
+
+
+def compare(
+    models: Sequence[Model | StrPath] | Mapping[str, Model | StrPath],
+    text: Source,
+    *,
+    resamples: int = 1000,
+    seed: int = 1,
+    encoding: str = "utf-8",
+    as_is: bool = False,
+) -> "Comparison":
+    """Compare models on one text, with paired intervals, or say why they cannot be compared.
+
+    Args:
+        models: Models, their paths, or the paths of files with another tool's score for each sentence. A mapping
+            also names them.
+        text: The text that they all score.
+        resamples: Of the bootstrap.
+        seed: Of the bootstrap.
+        encoding: Of the text files.
+        as_is: Accept text that seems not to be prepared like the model's training text.
+
+    Returns:
+        Each model's figure and each pair's difference: in perplexity for word models of one vocabulary, and otherwise
+        in bits per character.
+
+    Example:
+        >>> text = ["ngiya ekhaya", "uya esikoleni"] * 10
+        >>> models = {unit: lrlm.train("ngram", text, unit=unit, order=2) for unit in ("char", "word")}
+        >>> result = lrlm.compare(models, text)
+        >>> result.measure, result.differences[0].model, result.differences[0].high < 0
+        ('bits_per_character', 'word', True)
+    """
+    from lrlm_core.evaluation import comparison, score_files
+
+    if not (100 <= resamples <= 100_000 and seed >= 0):
+        raise LrlmError("resamples must be from 100 to 100,000, and the seed must not be negative")
+    named = dict(models) if isinstance(models, Mapping) else _named(models)
+    if len(named) < 2:
+        raise LrlmError("a comparison needs two models or more")
+    documents = reading.read(text, encoding)
+    scores = {}
+    for name, given in named.items():
+        if isinstance(given, Model) or families.holds_model(given):
+            model = _model(given)
+            model.require_probabilities("a comparison")
+            tokens = _checked(model.vocabulary, tokenise_sentences(documents, model.vocabulary.preparation), as_is)
+            scores[name] = Scores.of(model, tokens).tied_to(tokens)
+        else:
+            filled = Tokens.split(documents).lengths > 0
+            scores[name] = score_files.read(given, tokenise_sentences(documents, None), filled)
+    return comparison.compare(scores, resamples, seed)
+
+
+def _named(models: Sequence[Model | StrPath]) -> dict[str, Model | StrPath]:
+    names = [model.family if isinstance(model, Model) else str(model) for model in models]
+    return {
+        f"{name} ({number})" if names.count(name) > 1 else name: model
+        for number, (name, model) in enumerate(zip(names, models, strict=True), 1)
+    }
 
 
 def mix(
@@ -109,7 +235,23 @@ def mix(
     encoding: str = "utf-8",
     as_is: bool = False,
 ) -> Model:
-    """Interpolate models, with weights that are fitted on validation text or are given."""
+    """Interpolate models of one unit. Give either `valid` or `weights`.
+
+    Args:
+        models: Two or more models, or their paths.
+        valid: Text on which to fit the weights.
+        weights: One for each model. They are scaled to sum to one.
+        encoding: Of the text files.
+        as_is: Accept text that seems not to be prepared like the model's training text.
+
+    Returns:
+        The mixture, which is a model like any other, and has `weights`.
+
+    Example:
+        >>> parts = [lrlm.train("ngram", ["ngiya ekhaya"], order=order) for order in (1, 2)]
+        >>> lrlm.mix(parts, weights=[1, 3]).weights
+        [0.25, 0.75]
+    """
     from lrlm_core.mixing.mixture import Mixture
 
     if (valid is None) == (weights is None):
@@ -121,7 +263,20 @@ def mix(
 
 
 def prune(model: Model | StrPath, threshold: float = 1e-7) -> "NgramModel":
-    """A smaller n-gram model, by entropy pruning."""
+    """Make an n-gram model smaller, by Stolcke's entropy pruning.
+
+    Args:
+        model: An n-gram model or a mixture of them, or its path.
+        threshold: The relative rise in perplexity that an n-gram must prevent to be kept.
+
+    Returns:
+        The smaller model.
+
+    Example:
+        >>> model = lrlm.train("ngram", ["ngiya ekhaya", "ngiya ekhaya", "uya esikoleni"], order=2)
+        >>> len(lrlm.prune(model, 0.5).levels[-1]) < len(model.levels[-1])
+        True
+    """
     from lrlm_core.mixing.mixture import Mixture
     from lrlm_core.ngram.model import NgramModel
 
@@ -135,7 +290,23 @@ def prune(model: Model | StrPath, threshold: float = 1e-7) -> "NgramModel":
 def predict(
     model: Model | StrPath, context: str = "", *, prefix: str = "", top: int = 3, as_is: bool = False
 ) -> list["Suggestion"]:
-    """The likeliest words to follow the start of a sentence, among those that begin with `prefix`."""
+    """Suggest the next word.
+
+    Args:
+        model: A model, or its path.
+        context: The sentence so far.
+        prefix: The letters of the next word that are already typed.
+        top: The most suggestions to give.
+        as_is: Accept text that seems not to be prepared like the model's training text.
+
+    Returns:
+        The likeliest words first, each with the `probability` that it comes next.
+
+    Example:
+        >>> model = lrlm.train("ngram", ["ngiya ekhaya", "ngiya ekhaya", "uya esikoleni"], order=2)
+        >>> lrlm.predict(model, "ngiya", prefix="e")[0].word
+        'ekhaya'
+    """
     from lrlm_core.decoding.prediction import Predictor
 
     model = _model(model)
@@ -154,7 +325,23 @@ def predict(
 def sample(
     model: Model | StrPath, count: int = 10, *, seed: int = 1, temperature: float = 1.0, max_tokens: int = 500
 ) -> Iterator[str]:
-    """Random sentences. One that reaches `max_tokens` is cut there."""
+    """Draw random sentences.
+
+    Args:
+        model: A model, or its path.
+        count: How many. Asking for more adds to the same first ones.
+        seed: The same seed gives the same sentences.
+        temperature: Below 1 favours likely tokens, and above 1 unlikely ones.
+        max_tokens: A sentence that reaches this length is cut there.
+
+    Returns:
+        The sentences, as they are drawn.
+
+    Example:
+        >>> model = lrlm.train("ngram", ["ngiya ekhaya", "ngiya ekhaya", "uya esikoleni"], order=2)
+        >>> len(list(lrlm.sample(model, 3)))
+        3
+    """
     from lrlm_core.decoding import sampling
 
     if not (count >= 0 and seed >= 0 and 0 < temperature < math.inf and max_tokens > 0):
@@ -173,8 +360,29 @@ def rescore(
     as_is: bool = False,
     **options: Any,
 ) -> "Rescored":
-    """Choose each utterance's hypothesis of least cost. The options are `lm_weight`, `old_lm_share`, `word_penalty`."""
+    """Choose each utterance's hypothesis of least cost. Costs are negative natural logarithms.
+
+    Args:
+        model: A model, or its path.
+        nbest: Lines of `UTTERANCE-RANK words`.
+        ac_cost: Lines of `UTTERANCE-RANK cost`, from the acoustic model.
+        lm_cost: Likewise, from the decoder's language model.
+        references: Lines of `UTTERANCE words`, for the word error rate.
+        encoding: Of the text files.
+        as_is: Accept text that seems not to be prepared like the model's training text.
+        **options: `lm_weight`, against the acoustic costs; `old_lm_share`, the part of it left to `lm_cost`; and
+            `word_penalty`.
+
+    Returns:
+        The `best` words of each utterance, the model's `costs` and, given references, the `word_error_rate`.
+
+    Example:
+        >>> model = lrlm.train("ngram", ["ngiya ekhaya", "ngiya ekhaya", "uya esikoleni"], order=2)
+        >>> lrlm.rescore(model, ["utt-1 ekhaya ngiya", "utt-2 ngiya ekhaya"]).best
+        {'utt': 'ngiya ekhaya'}
+    """
     from lrlm_core.decoding import rescoring
+    from lrlm_core.evaluation.error_rates import error_rates
 
     settings = rescoring.RescoreSettings.from_mapping(options)
     hypotheses = rescoring.read_table(nbest, encoding)
@@ -195,5 +403,5 @@ def rescore(
     if references is None:
         return result
     lists = {utterance: [texts[position] for position in listed] for utterance, listed in utterances.items()}
-    chosen, first, oracle = rescoring.error_rates(lists, best, rescoring.read_table(references, encoding))
+    chosen, first, oracle = error_rates(lists, best, rescoring.read_table(references, encoding))
     return replace(result, word_error_rate=chosen, first_pass_error_rate=first, oracle_error_rate=oracle)

@@ -1,9 +1,11 @@
 """The model families by name, each imported only when it is used, and loading a model of any of them."""
 
-from importlib import import_module
+from importlib.util import find_spec
 
 from lrlm_core._support import storage
-from lrlm_core._support.storage import Arrays, Header, StrPath
+from lrlm_core._support.files import StrPath
+from lrlm_core._support.imports import resolve
+from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model, is_arpa
 from lrlm_core.text.vocabulary import Vocabulary
@@ -18,11 +20,20 @@ TRAINABLE = {
 _DERIVED = {"mixture": "lrlm_core.mixing.mixture:Mixture"}
 
 
-def family(name: str, among: dict[str, str] = TRAINABLE) -> type[Model]:
+def declared(name: str, among: dict[str, str] = TRAINABLE) -> type[Model]:
+    """A family's class, for its settings and its costs. The libraries that it trains with need not be installed."""
     if name not in among:
         raise LrlmError(f"there is no model family {name!r}; choose from {', '.join(among)}")
-    module, _, attribute = among[name].partition(":")
-    return getattr(import_module(module), attribute)
+    return resolve(among[name])
+
+
+def family(name: str, among: dict[str, str] = TRAINABLE) -> type[Model]:
+    """A family's class, ready to train and to score."""
+    kind = declared(name, among)
+    for library, extra in kind.libraries.items():
+        if find_spec(library) is None:
+            raise LrlmError(f'the family {name} needs {library}; in a copy of lrlm, run: pip install ".[{extra}]"')
+    return kind
 
 
 def unpack(header: Header, arrays: Arrays) -> Model:
@@ -33,8 +44,25 @@ def unpack(header: Header, arrays: Arrays) -> Model:
     )
 
 
+def holds_model(path: StrPath) -> bool:
+    """Whether a file is meant for `load`, as opposed to being text."""
+    return is_arpa(path) or storage.is_container(path)
+
+
 def load(path: StrPath) -> Model:
-    """Open a native model by memory map, or read an ARPA file if the name ends in .arpa or .arpa.gz."""
+    """Open a model of any family.
+
+    Args:
+        path: A native model, which opens by memory map, or an ARPA file whose name ends in .arpa or .arpa.gz.
+
+    Returns:
+        The model, which every other call takes in place of a path.
+
+    Example:
+        >>> lrlm.train("ngram", ["ngiya ekhaya"]).save("tiny.lm")
+        >>> lrlm.load("tiny.lm").family
+        'ngram'
+    """
     if is_arpa(path):
         return family("ngram").load_arpa(path)  # type: ignore[attr-defined]
     with storage.reading(path, "model") as contents:

@@ -1,24 +1,38 @@
-"""What every model family provides."""
+"""What a model family declares and provides. The command line, the API and the study all derive from this."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
 
 from lrlm_core._support import storage
-from lrlm_core._support.arrays import Floats, Ids
+from lrlm_core._support.arrays import Floats, Ids, Ints
 from lrlm_core._support.drawing import pick
-from lrlm_core._support.settings import Settings
-from lrlm_core._support.storage import Arrays, Header, StrPath
+from lrlm_core._support.files import StrPath
+from lrlm_core._support.settings import Settings, option
+from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
-from lrlm_core.text.vocabulary import Encoded, Vocabulary
+from lrlm_core.text.preparation import Preparation
+from lrlm_core.text.tokens import Tokens, document_offsets
+from lrlm_core.text.vocabulary import Encoded, Vocabulary, VocabularySettings
+
+__all__ = ["Cost", "Model", "Settings", "State", "Training", "is_arpa", "option"]
 
 State = Any  # What a model remembers of a sentence so far. Opaque, and never changed in place.
 
 
 def is_arpa(path: StrPath) -> bool:
     return str(path).lower().endswith((".arpa", ".arpa.gz"))
+
+
+class Cost(NamedTuple):
+    """A rough estimate of a job, for the forecast and for what it asks of a cluster."""
+
+    seconds: float  # On one core.
+    megabytes: float
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,11 @@ class Training:
     schedule: Any = None  # An earlier model's info["schedule"], to follow in place of validation.
     start_from: "Model | None" = None  # A model of the same shape to go on training.
     show_progress: bool = False
+    documents: Ints | None = None  # The number of each training sentence's document.
+    valid_documents: Ints | None = None
+
+    def validated_on(self, valid: Tokens) -> "Training":
+        return replace(self, valid=self.vocabulary.encode(valid), valid_documents=valid.documents)
 
     def require_a_way_to_stop(self, epochs: float | None) -> None:
         if self.valid is None and not (epochs or self.schedule):
@@ -38,15 +57,50 @@ class Training:
 
 
 class Model(ABC):
-    """A distribution over the next token of a sentence. All probabilities are base-10 logarithms."""
+    """A distribution over the next token. All probabilities are base-10 logarithms.
+
+    A subclass is a family. It must name itself in `family` and write the abstract methods; the rest has defaults.
+    """
 
     family: ClassVar[str]
-    settings: ClassVar[type[Settings]] = Settings
+    label: ClassVar[str] = ""  # What reports call it, if not `family`.
+    settings: ClassVar[type[Settings]] = Settings  # Its options. A study fills in any `seed` and `threads`.
+    libraries: ClassVar[dict[str, str]] = {}  # Each optional library that it needs, and the extra that installs it.
+    looks_back: Literal["sentence", "document"] = "sentence"  # A score depends on nothing before the start of this.
     normalised = True  # False where scores are not probabilities, as in stupid backoff.
 
     def __init__(self, vocabulary: Vocabulary, info: Header) -> None:
         self.vocabulary = vocabulary
-        self.info = info  # How the model was made: its settings, its schedule, and any notes from training.
+        # How the model was made, as JSON. `notes` are for its user. `schedule` is whatever validation text decided,
+        # which `fit` gets back as `training.schedule` when the model is fitted again with no such text.
+        self.info = info
+
+    @classmethod
+    def tokenise(
+        cls, text: Tokens, units: VocabularySettings, preparation: Preparation | None, fixed: Iterable[str] | None
+    ) -> Training:
+        """Fit the family's vocabulary on a training text, or take a `fixed` word list, and encode the text."""
+        return Training(*Vocabulary.fit(text, units, preparation, fixed), documents=text.documents)
+
+    @classmethod
+    def cost(cls, settings: Any, tokens: float, types: float) -> Cost:
+        """Of training on a text of about this many tokens, and this many distinct ones."""
+        return Cost(tokens * 1e-4, 1000 + tokens * 500e-6)
+
+    @classmethod
+    def uses_gpu(cls, settings: Any) -> bool:
+        """Whether training takes a GPU if there is one."""
+        return False
+
+    @property
+    def chosen_settings(self) -> dict[str, Any]:
+        """The values that training gave to the settings that were left to it."""
+        return {}
+
+    @property
+    def epochs_kept(self) -> float | None:
+        """How many passes over the text made these weights, if the family trains in passes."""
+        return None
 
     @classmethod
     @abstractmethod
@@ -55,7 +109,22 @@ class Model(ABC):
 
     @abstractmethod
     def log_probs(self, ids: Ids) -> Floats:
-        """One float32 for each token of whole sentences, each of which ends in EOS."""
+        """One float32 for each token of whole sentences, each of which ends in EOS.
+
+        A model that looks back over the document is given one document at a time.
+        """
+
+    def log_probs_in(self, text: Tokens, ids: Ids) -> Floats:
+        """`log_probs` of a text of any number of documents, whose tokens in this vocabulary are `ids`."""
+        if self.looks_back == "sentence":
+            return self.log_probs(ids)
+        documents = np.split(ids, document_offsets(ids, text.documents)[1:-1])
+        return np.concatenate([self.log_probs(document) for document in documents])
+
+    @property
+    def signature(self) -> str:
+        """Perplexities can be ranked only where this is equal."""
+        return self.vocabulary.signature + ("" if self.looks_back == "sentence" else f"|context:{self.looks_back}")
 
     @abstractmethod
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
@@ -88,7 +157,17 @@ class Model(ABC):
         return header, storage.nested("vocabulary", vocabulary_arrays) | storage.nested("model", self.arrays())
 
     def save(self, path: StrPath) -> None:
-        """Write the model: as ARPA if the name ends in .arpa or .arpa.gz, and in the native format otherwise."""
+        """Write the model, whole or not at all.
+
+        Args:
+            path: A name that ends in .arpa or .arpa.gz gives ARPA, and any other the native format.
+
+        Returns:
+            Nothing.
+
+        Example:
+            >>> lrlm.train("ngram", ["ngiya ekhaya"]).save("tiny.arpa")
+        """
         if is_arpa(path):
             self.save_arpa(path)
         else:

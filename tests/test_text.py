@@ -94,7 +94,7 @@ def test_nchlt_headers_are_left_out_and_counted_and_tags_mark_documents():
     )
     prepared = prepare([Document("x", raw)], Preparation())
     assert prepared.tokens.lines() == ["een", "twee", "drie"]
-    assert prepared.documents.tolist() == [0, 0, 1]
+    assert prepared.tokens.documents.tolist() == [0, 0, 1]
     assert "4 licence lines" in prepared.summary() and "2 <fn> tags" in prepared.summary()
 
 

@@ -13,7 +13,7 @@ import lrlm_core
 from lrlm_core import LrlmError
 from lrlm_core._support.drawing import pick
 from lrlm_core.decoding.keyboard import type_out
-from lrlm_core.decoding.rescoring import edit_distance
+from lrlm_core.evaluation.error_rates import edit_distance
 from lrlm_core.text.vocabulary import read_tokens
 
 TINY = ["ngiya ekhaya"] * 5 + ["ngiya esikoleni"] * 3 + ["uya emsebenzini", "ngiya khona"]

@@ -15,11 +15,31 @@ def option(
     low: float = -math.inf,
     high: float = math.inf,
     choices: tuple[str, ...] = (),
+    in_study: bool = True,
 ) -> Any:
-    """A field of a `Settings` class. A default of None means that the trainer chooses."""
-    return field(
-        default=default, metadata={"kind": kind, "help": description, "low": low, "high": high, "choices": choices}
-    )
+    """Declare a setting, as a field of a `Settings` class.
+
+    Args:
+        default: Its value where none is given. None means that the trainer chooses.
+        kind: `int`, `float`, `str` or `bool`.
+        description: Its text in `--help`.
+        low: The least value of a number.
+        high: The greatest value of a number.
+        choices: The values that a string may take, if they are few.
+        in_study: False for a setting that a study manages itself, such as the name of a file to write.
+
+    Returns:
+        A dataclass field.
+
+    Example:
+        >>> @dataclass(frozen=True)
+        ... class Shape(Settings):
+        ...     layers: int = option(2, int, "hidden layers", low=1)
+        >>> Shape.from_mapping({"layers": 3}).layers
+        3
+    """
+    rule = {"kind": kind, "help": description, "low": low, "high": high, "choices": choices, "in_study": in_study}
+    return field(default=default, metadata=rule)
 
 
 def _check(name: str, value: Any, rule: Any) -> None:
@@ -37,6 +57,8 @@ def _check(name: str, value: Any, rule: Any) -> None:
 
 @dataclass(frozen=True)
 class Settings:
+    """The base of a frozen dataclass whose fields are made by `option`. Values are checked as it is created."""
+
     def __post_init__(self) -> None:
         for entry in fields(self):
             value = getattr(self, entry.name)
@@ -46,8 +68,17 @@ class Settings:
             object.__setattr__(self, entry.name, entry.metadata["kind"](value))  # NumPy scalars are not JSON.
 
     @classmethod
+    def names(cls) -> list[str]:
+        return [entry.name for entry in fields(cls)]
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """Remove from `options` those that are this class's, and return them."""
+        return {name: options.pop(name) for name in cls.names() if name in options}
+
+    @classmethod
     def from_mapping(cls, given: dict[str, Any]) -> Self:
-        known = [entry.name for entry in fields(cls)]
+        known = cls.names()
         for name in given:
             if name not in known:
                 raise LrlmError(f"there is no setting {name!r}; the settings are {', '.join(known)}")

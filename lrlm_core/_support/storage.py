@@ -1,9 +1,8 @@
-"""Files that are written whole or not at all, and the container behind models and saved scores.
+"""The container behind models and saved scores.
 
 The container, which docs/formats.md describes, is a fixed prefix, a JSON header, and arrays that load by memory map.
 """
 
-import errno
 import json
 import mmap
 import os
@@ -11,15 +10,15 @@ import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from lrlm_core._support.files import StrPath, replacing
 from lrlm_core.errors import LrlmError
 
-StrPath = str | os.PathLike[str]
 Header = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]
 
@@ -28,44 +27,6 @@ MAGIC = b"\x89LRLM\r\n\x00"
 _PREFIX = struct.Struct("<8sIIQ")  # magic, format version, header bytes, checksum of all that follows
 _ALIGNMENT = 64
 _DTYPES = {"|b1", "|u1", "<i4", "<i8", "<f4", "<f8"}
-
-
-def check_writable(path: StrPath) -> None:
-    """Fail now, and not after an hour of training, if nothing can be saved at `path`."""
-    target = Path(path)
-    if target.is_dir():
-        raise LrlmError(f"{path} is a folder; name a file to write")
-    if not target.exists() and not os.access(target.parent, os.W_OK):
-        raise LrlmError(f"cannot write {path}: the folder {target.parent} is missing or read-only")
-
-
-@contextmanager
-def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """Write a file that takes the place of `path` only once it is complete."""
-    check_writable(path)
-    if Path(path).exists() and not Path(path).is_file():  # A pipe or a device, which must not be renamed over.
-        with Path(path).open("wb") as stream:
-            yield stream
-        return
-    target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as stream:
-            if target.exists():
-                partial.chmod(target.stat().st_mode)
-            yield stream
-        partial.replace(target)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise LrlmError(f"cannot write {path}: {error.strerror}; free some space and try again") from error
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def write_text(path: StrPath, text: str) -> None:
-    with replacing(path) as stream:
-        stream.write(text.encode())
 
 
 def write(path: StrPath, kind: str, header: Header, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -83,6 +44,13 @@ def write(path: StrPath, kind: str, header: Header, arrays: Mapping[str, NDArray
     with replacing(path) as stream:
         stream.write(_PREFIX.pack(MAGIC, FORMAT_VERSION, len(encoded), checksum.intdigest()))
         stream.writelines(pieces)
+
+
+def is_container(path: StrPath) -> bool:
+    if not Path(path).is_file():  # Reading from a pipe would use it up.
+        return False
+    with Path(path).open("rb") as stream:
+        return stream.read(len(MAGIC)) == MAGIC
 
 
 def map_file(path: StrPath) -> mmap.mmap:

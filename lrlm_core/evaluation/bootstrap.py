@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -35,15 +36,14 @@ class Bootstrap:
         draws = (random.integers(len(sums), size=len(sums)) for _ in range(self._resamples))
         return np.array([sums.sum(axis=0), *(sums[draw].sum(axis=0) for draw in draws)]).T
 
-    def _cost(self, runs: Sequence[Scores], units: Floats | Ints) -> Floats:
-        costs = [-scores.by_sentence(np.where(scores.scored, scores.log_probs, 0)) for scores in runs]
-        totals = self._totals([units, *costs])
-        return totals[1:] / totals[0]
-
-    def perplexity(self, runs: Sequence[Scores]) -> Floats:
-        """The mean over runs, such as seeds, of the perplexity."""
-        return (10.0 ** self._cost(runs, runs[0].by_sentence(runs[0].scored))).mean(axis=0)
-
-    def bits_per_character(self, runs: Sequence[Scores]) -> Floats:
-        assert runs[0].characters is not None
-        return self._cost(runs, runs[0].characters).mean(axis=0) * math.log2(10)
+    def each(self, measure: str, models: Sequence[Sequence[Scores]]) -> list[Floats]:
+        """Each model's `perplexity` or `bits_per_character`, as the mean over its runs, such as seeds."""
+        columns: list[Floats | Ints] = []
+        for scores in chain.from_iterable(models):
+            units = scores.by_sentence(scores.scored) if measure == "perplexity" else scores.characters
+            assert units is not None
+            columns += -scores.by_sentence(np.where(scores.scored, scores.log_probs, 0)), units
+        totals = self._totals(columns)
+        costs = totals[::2] / totals[1::2]  # In log10 for each unit: a row for each run, a column for each resample.
+        figures = 10.0**costs if measure == "perplexity" else costs * math.log2(10)
+        return [runs.mean(axis=0) for runs in np.split(figures, np.cumsum([len(runs) for runs in models])[:-1])]

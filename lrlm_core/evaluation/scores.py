@@ -11,7 +11,8 @@ import xxhash
 
 from lrlm_core._support import storage
 from lrlm_core._support.arrays import Floats, Ints, Mask
-from lrlm_core._support.storage import Header, StrPath
+from lrlm_core._support.files import StrPath
+from lrlm_core._support.storage import Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model
 from lrlm_core.text.tokens import EOS, Tokens
@@ -22,18 +23,32 @@ SCORED, UNKNOWN, END, PUNCTUATION = 1, 2, 4, 8
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A model's base-10 log-probability for every token of a text, each sentence's end included."""
+    """A model's base-10 log-probability for every token of a text, each sentence's end included.
+
+    Attributes:
+        log_probs: One for each token.
+        sentence_log_probs: Their sum in each sentence.
+        word_log_probs: Their sum in each word, and each sentence end.
+        perplexity: Over the tokens that count; by default, unknown words do not.
+        bits_per_character: Of a subword model, which pays for every character; otherwise None.
+        scored_tokens, oov_tokens, oov_rate: The tokens that count, and the words that are out of vocabulary.
+        signature: The unit, the vocabulary and the rules. Perplexities can be ranked only where it is equal.
+    """
 
     log_probs: Floats
     flags: Ints  # For each token, a sum of SCORED, UNKNOWN, END and, in a study, PUNCTUATION.
     signature: str
     text: str  # A digest of the tokens.
     characters: Ints | None = None  # In each sentence; given only where every character is paid for.
+    word_starts: Mask | None = None  # For each token, where tokens are subwords.
+    wording: str | None = None  # A digest of the text itself, which is the same in every unit.
+    documents: Ints | None = None  # The number of each sentence's document.
 
     @classmethod
-    def of(cls, model: Model, tokens: Tokens) -> "Scores":
-        encoded = model.vocabulary.encode(tokens)
-        return cls.given(model.log_probs(encoded.ids), model.vocabulary, tokens, encoded)
+    def of(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None) -> "Scores":
+        encoded = encoded or model.vocabulary.encode(tokens)
+        scores = cls.given(model.log_probs_in(tokens, encoded.ids), model.vocabulary, tokens, encoded)
+        return replace(scores, signature=model.signature)
 
     @classmethod
     def given(
@@ -42,8 +57,18 @@ class Scores:
         """Label log-probabilities of a text's tokens in some vocabulary."""
         ids, unknown, scored = encoded or vocabulary.encode(tokens)
         flags = scored.view(np.uint8) + unknown.view(np.uint8) * UNKNOWN + (ids == EOS).view(np.uint8) * END
-        characters = tokens.characters() if vocabulary.subwords else None
-        return cls(log_probs, flags, vocabulary.signature, xxhash.xxh3_64_hexdigest(ids.data), characters)
+        scores = cls(log_probs, flags, vocabulary.signature, xxhash.xxh3_64_hexdigest(ids.data))
+        if vocabulary.subwords:
+            return replace(scores, characters=tokens.characters(), word_starts=vocabulary.word_starts(ids))
+        return scores
+
+    def tied_to(self, tokens: Tokens) -> "Scores":
+        """With what a comparison across units needs to know of the text that was scored.
+
+        A word model that knows every word of the text pays for all its characters too.
+        """
+        characters = tokens.characters() if self.characters is None and not self.oov_tokens else self.characters
+        return replace(self, characters=characters, wording=tokens.digest, documents=tokens.documents)
 
     def having(self, flag: int) -> Mask:
         return (self.flags & flag).astype(bool)
@@ -64,6 +89,15 @@ class Scores:
     def sentence_log_probs(self) -> Floats:
         """One for each sentence. An unknown word costs what <unk> does."""
         return self.by_sentence(self.log_probs)
+
+    @property
+    def word_log_probs(self) -> Floats:
+        """One for each word and each sentence end, so that models of any units line up."""
+        if self.word_starts is not None:
+            return np.add.reduceat(self.log_probs, np.flatnonzero(self.word_starts), dtype=np.float64)
+        if not self.signature.startswith("unit:word|"):
+            raise LrlmError("these scores do not say where their words end; score the text again")
+        return self.log_probs.astype(np.float64)
 
     @property
     def scored_tokens(self) -> int:
@@ -129,9 +163,13 @@ def save(path: StrPath, parts: Mapping[str, Scores], info: Header) -> None:
     arrays: storage.Arrays = {}
     for name, scores in parts.items():
         arrays |= {f"{name}/log_probs": scores.log_probs, f"{name}/flags": scores.flags}
-        if scores.characters is not None:
-            arrays[f"{name}/characters"] = scores.characters.astype(np.int32)
-    labels = {name: {"signature": scores.signature, "text": scores.text} for name, scores in parts.items()}
+        for field, kind in (("characters", np.int32), ("documents", np.int32), ("word_starts", bool)):
+            if (values := getattr(scores, field)) is not None:
+                arrays[f"{name}/{field}"] = values.astype(kind)
+    labels = {
+        name: {"signature": scores.signature, "text": scores.text, "wording": scores.wording}
+        for name, scores in parts.items()
+    }
     storage.write(path, "scores", {"info": info, "parts": labels}, arrays)
 
 

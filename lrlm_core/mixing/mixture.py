@@ -9,11 +9,12 @@ from lrlm_core import families
 from lrlm_core._support import storage
 from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core._support.drawing import pick
-from lrlm_core._support.storage import Arrays, Header, StrPath
+from lrlm_core._support.files import StrPath
+from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
-from lrlm_core.evaluation.interpolation import mixed_log_probs, optimal_weights
 from lrlm_core.mixing import merging
 from lrlm_core.mixing.union import Member, union_of
+from lrlm_core.mixing.weights import mixed_log_probs, optimal_weights
 from lrlm_core.model import Model, State, Training
 from lrlm_core.ngram.model import NgramModel
 from lrlm_core.text.tokens import UNK, Tokens
@@ -35,6 +36,7 @@ class Mixture(Model):
             raise LrlmError(f"give {len(models)} weights, none negative and not all zero")
         super().__init__(union_of([model.vocabulary for model in models]), {"weights": (given / given.sum()).tolist()})
         self.models = list(models)
+        self.looks_back = "document" if any(model.looks_back == "document" for model in models) else "sentence"
         self._members = [Member.of(self.vocabulary, model.vocabulary) for model in models]
 
     @property
@@ -47,11 +49,16 @@ class Mixture(Model):
 
     def fit_weights(self, valid: Tokens) -> None:
         ids, _, scored = self.vocabulary.encode(valid)
-        self.info["weights"] = optimal_weights([part[scored] for part in self._parts(ids)])
+        self.info["weights"] = optimal_weights([part[scored] for part in self._parts(ids, valid)])
 
-    def _parts(self, ids: Ids) -> list[Floats]:
-        pairs = zip(self.models, self._members, strict=True)
-        return [model.log_probs(member.own_ids[ids]) + member.log_shares[ids] for model, member in pairs]
+    def _parts(self, ids: Ids, text: Tokens | None = None) -> list[Floats]:
+        """Each model's scores. Without `text`, the tokens are taken for one document."""
+        parts: list[Floats] = []
+        for model, member in zip(self.models, self._members, strict=True):
+            own = member.own_ids[ids]
+            log_probs = model.log_probs(own) if text is None else model.log_probs_in(text, own)
+            parts.append(log_probs + member.log_shares[ids])
+        return parts
 
     def log_probs(self, ids: Ids) -> Floats:
         return mixed_log_probs(self._parts(ids), self.weights)

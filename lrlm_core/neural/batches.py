@@ -1,7 +1,7 @@
 """Sentences of like length in padded batches, and scoring by them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from lrlm_core._support.arrays import Floats, Ids, Ints, ranges
+from lrlm_core.model import State
 from lrlm_core.neural import devices
 from lrlm_core.neural.network import SEGMENT, Network
 from lrlm_core.text.tokens import BOS, previous_tokens, sentence_offsets
@@ -65,3 +66,21 @@ def log_probs(network: Network, ids: Ids) -> Floats:
             parts.append(distributions(network, features).gather(2, wanted.clamp(min=0)[..., None])[..., 0])
         scores[ranges(starts[group], lengths[group])] = torch.cat(parts, dim=1)[targets != PADDING].cpu().numpy()
     return scores[ranges(np.array(first, int), np.diff(offsets))]
+
+
+@devices.scoring()
+def step(network: Network, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
+    """`Model.step`, in one batch for each shape of memory."""
+    after: list[State] = [None] * len(states)
+    log_probs = np.empty((len(states), len(network.biases)), np.float32)
+    alike: dict[object, list[int]] = {}
+    for index, state in enumerate(states):
+        alike.setdefault(None if state is None else state.shape, []).append(index)
+    for shape, indices in alike.items():
+        memory = None if shape is None else torch.stack([states[index] for index in indices])
+        given = torch.tensor([[tokens[index]] for index in indices], device=network.biases.device)
+        features, memory = network(given, memory)
+        log_probs[indices] = distributions(network, features[:, 0]).cpu().numpy()
+        for index, state in zip(indices, memory, strict=True):
+            after[index] = state
+    return after, log_probs

@@ -1,109 +1,72 @@
-"""The neural families behind the common interface."""
+"""The neural families behind the common interface. PyTorch is imported only once a model is trained or opened."""
 
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
-from typing import Any, ClassVar, Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import numpy as np
-import torch
-import xxhash
-
-from lrlm_core._support import parallel, storage
 from lrlm_core._support.arrays import Floats, Ids
+from lrlm_core._support.imports import resolve
 from lrlm_core._support.storage import Arrays, Header
-from lrlm_core.model import Model, State, Training
-from lrlm_core.neural import batches, devices
-from lrlm_core.neural.feed_forward import FeedForward
-from lrlm_core.neural.lstm import Lstm
-from lrlm_core.neural.network import Network
-from lrlm_core.neural.settings import FeedForwardSettings, NeuralSettings
-from lrlm_core.neural.training import Trainer
-from lrlm_core.neural.transformer import Transformer
+from lrlm_core.model import Cost, Model, State, Training
+from lrlm_core.neural.settings import MOST_EPOCHS, FeedForwardSettings, NeuralSettings
 from lrlm_core.text.vocabulary import Vocabulary
 
-_FEWEST_EPOCHS, _MOST_EPOCHS = 6, 30
-_FULL_DROPOUT_EPOCHS = 18
-_SHAPE = "hidden", "layers", "dropout", "activation", "context"
-
-
-@contextmanager
-def _threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+if TYPE_CHECKING:
+    from lrlm_core.neural.network import Network
 
 
 class NeuralModel(Model):
     settings = NeuralSettings
-    architecture: ClassVar[Any]
+    libraries: ClassVar[dict[str, str]] = {"torch": "neural"}
+    architecture: ClassVar[Any]  # A `Network` class, or its address as `module:name`.
+    epoch_seconds: ClassVar[float] = 75  # The arithmetic of an epoch on a million tokens, at the default shape.
 
-    def __init__(self, vocabulary: Vocabulary, info: Header, network: Network) -> None:
+    def __init__(self, vocabulary: Vocabulary, info: Header, network: "Network") -> None:
         super().__init__(vocabulary, info)
         self.network = network.eval().requires_grad_(False)
 
     @classmethod
-    def fit(cls, training: Training, settings: NeuralSettings) -> Self:
-        training.require_a_way_to_stop(settings.epochs)
-        if settings.checkpoint:
-            storage.check_writable(settings.checkpoint)
-        chosen = {name: value for name, value in asdict(settings).items() if name not in ("checkpoint", "resume")}
-        earlier = training.start_from if isinstance(training.start_from, cls) else None
-        shape, planned, epochs = cls._plan(training, chosen, earlier.info["shape"] if earlier else {})
-        torch.manual_seed(settings.seed)
-        network: Network = cls.architecture(len(training.vocabulary), **shape)
-        if earlier:
-            network.load_state_dict(earlier.network.state_dict())
-        else:
-            counts = np.bincount(training.ids, minlength=len(training.vocabulary)) + 0.1
-            network.biases.data.copy_(torch.from_numpy(np.log(counts / counts.sum())))
-        network.to(devices.choose(settings.device))
-        trainer = Trainer(network, training, planned, settings.learning_rate, settings.seed)
-        fingerprint = _fingerprint(training, [cls.family, shape, planned, settings.learning_rate, settings.seed])
-        if settings.resume and settings.checkpoint:
-            trainer.resume(settings.checkpoint, fingerprint)
-        with _threads(settings.threads or parallel.cores()):
-            trainer.run(epochs, settings.checkpoint, fingerprint)
-        history = trainer.history
-        info = {"settings": chosen, "shape": shape, "schedule": [planned, history.best_epoch]}
-        valid_perplexity = 10 ** min(history.costs) if history.costs else None
-        return cls(training.vocabulary, info | {"valid_perplexity": valid_perplexity}, trainer.best)
+    def _network_class(cls) -> Any:
+        return resolve(cls.architecture) if isinstance(cls.architecture, str) else cls.architecture
 
     @classmethod
-    def _plan(cls, training: Training, chosen: Header, fixed: Header) -> tuple[Header, int, int]:
-        """The network's shape, the epochs over which the rate decays, and the most epochs to run."""
-        given = {name: chosen[name] for name in _SHAPE if chosen.get(name) is not None} | fixed
-        shape = cls.architecture.shape_for(len(training.ids)) | given
-        with torch.device("meta"):
-            size = sum(weights.numel() for weights in cls.architecture(len(training.vocabulary), **shape).parameters())
-        affordable = min(max(round(cls.architecture.work / size / len(training.ids)), _FEWEST_EPOCHS), _MOST_EPOCHS)
-        planned, epochs = training.schedule or [chosen["epochs"] or affordable] * 2
-        if "dropout" not in given:  # A short run has little chance to overfit.
-            shape["dropout"] *= min(1, planned / _FULL_DROPOUT_EPOCHS)
-        return shape, planned, epochs
+    def cost(cls, settings: NeuralSettings, tokens: float, types: float) -> Cost:
+        arithmetic, weights = cls.epoch_seconds * (tokens / 1e6) ** 1.6, 0.0
+        if settings.hidden or settings.layers:  # A shape of the user's may be far larger than the default.
+            hidden = settings.hidden or 480
+            weights = 10 * (settings.layers or 3) * hidden**2 + types * hidden
+            arithmetic = 6 * weights * tokens / 2e11
+        seconds = 3 + (settings.epochs or MOST_EPOCHS) * (arithmetic + tokens * 4e-5)
+        return Cost(seconds, 1500 + tokens * 300e-6 + weights * 40e-6 + types * 0.06)
+
+    @classmethod
+    def uses_gpu(cls, settings: NeuralSettings) -> bool:
+        return settings.device != "cpu"
+
+    @property
+    def chosen_settings(self) -> dict[str, Any]:
+        return self.info["shape"] | {"epochs": self.info["schedule"][0], "device": self.network.biases.device.type}
+
+    @property
+    def epochs_kept(self) -> float:
+        return self.info["schedule"][1]
+
+    @classmethod
+    def fit(cls, training: Training, settings: NeuralSettings) -> Self:
+        from lrlm_core.neural import fitting
+
+        earlier = training.start_from if isinstance(training.start_from, cls) else None
+        start = None if earlier is None else (earlier.info["shape"], earlier.network)
+        return cls(training.vocabulary, *fitting.fit(cls.family, cls._network_class(), training, settings, start))
 
     def log_probs(self, ids: Ids) -> Floats:
+        from lrlm_core.neural import batches
+
         return batches.log_probs(self.network, ids)
 
-    @devices.scoring()
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
-        after: list[State] = [None] * len(states)
-        log_probs = np.empty((len(states), len(self.vocabulary)), np.float32)
-        alike: dict[object, list[int]] = {}
-        for index, state in enumerate(states):
-            alike.setdefault(None if state is None else state.shape, []).append(index)
-        for shape, indices in alike.items():
-            memory = None if shape is None else torch.stack([states[index] for index in indices])
-            given = torch.tensor([[tokens[index]] for index in indices], device=self.network.biases.device)
-            features, memory = self.network(given, memory)
-            log_probs[indices] = batches.distributions(self.network, features[:, 0]).cpu().numpy()
-            for index, state in zip(indices, memory, strict=True):
-                after[index] = state
-        return after, log_probs
+        from lrlm_core.neural import batches
+
+        return batches.step(self.network, states, tokens)
 
     def arrays(self) -> Arrays:
         return {name: weights.cpu().numpy() for name, weights in self.network.state_dict().items()}
@@ -111,26 +74,17 @@ class NeuralModel(Model):
     @classmethod
     def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:
         cls.settings(**info["shape"])
-        with torch.device("meta"):  # Nothing is allocated until the arrays are seen to fit the shape.
-            network = cls.architecture(len(vocabulary), **info["shape"])
-        network.load_state_dict({name: torch.tensor(array).float() for name, array in arrays.items()}, assign=True)
-        return cls(vocabulary, info, network.to(devices.choose("auto")))
-
-
-def _fingerprint(training: Training, settings: list[Any]) -> str:
-    digest = xxhash.xxh3_64(json.dumps([training.vocabulary.signature, settings]).encode())
-    for ids in (training.ids, *(training.valid or ())[:1]):
-        digest.update(ids.data)
-    return digest.hexdigest()
+        return cls(vocabulary, info, cls._network_class().restore(len(vocabulary), info["shape"], arrays))
 
 
 class FeedForwardModel(NeuralModel):
-    family, settings, architecture = "ffnn", FeedForwardSettings, FeedForward
+    family, label, architecture = "ffnn", "feed-forward", "lrlm_core.neural.feed_forward:FeedForward"
+    settings, epoch_seconds = FeedForwardSettings, 50
 
 
 class LstmModel(NeuralModel):
-    family, architecture = "lstm", Lstm
+    family, label, architecture = "lstm", "LSTM", "lrlm_core.neural.lstm:Lstm"
 
 
 class TransformerModel(NeuralModel):
-    family, architecture = "transformer", Transformer
+    family, label, architecture = "transformer", "Transformer", "lrlm_core.neural.transformer:Transformer"

@@ -1,11 +1,14 @@
 """What the three networks share: embeddings that are tied to the output layer, and a memory of the sentence so far."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from lrlm_core._support.storage import Arrays, Header
+from lrlm_core.neural import devices
 
 SEGMENT = 256  # A longer sentence is trained on in pieces of this length, and scored piece by piece with memory.
 
@@ -29,6 +32,13 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def shape_for(tokens: int) -> dict[str, Any]:
         """The default `hidden`, `layers` and `dropout` for a text of this many tokens."""
+
+    @classmethod
+    def restore(cls, words: int, shape: Header, arrays: Arrays) -> Self:
+        with torch.device("meta"):  # Nothing is allocated until the arrays are seen to fit the shape.
+            network = cls(words, **shape)
+        network.load_state_dict({name: torch.tensor(array).float() for name, array in arrays.items()}, assign=True)
+        return network.to(devices.choose("auto"))
 
     @abstractmethod
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:

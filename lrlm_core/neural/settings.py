@@ -6,6 +6,8 @@ from lrlm_core._support import limits
 from lrlm_core._support.settings import Settings, option
 from lrlm_core.errors import LrlmError
 
+FEWEST_EPOCHS, MOST_EPOCHS = 6, 30  # Of a default run.
+
 
 @dataclass(frozen=True)
 class NeuralSettings(Settings):
@@ -17,8 +19,10 @@ class NeuralSettings(Settings):
     threads: int | None = option(None, int, "on a CPU (default: all cores)", low=1, high=256)
     device: str = option("auto", str, "auto takes a GPU if there is one", choices=("auto", "cpu", "cuda", "mps"))
     seed: int = option(1, int, "for the first weights, the order of sentences and dropout", low=0)
-    checkpoint: str | None = option(None, str, "a file in which to save the state of training after each epoch")
-    resume: bool = option(False, bool, "go on from the checkpoint")
+    checkpoint: str | None = option(
+        None, str, "a file in which to save the state of training after each epoch", in_study=False
+    )
+    resume: bool = option(False, bool, "go on from the checkpoint", in_study=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from lrlm_core._support import memory, storage
+from lrlm_core._support import files, memory
 from lrlm_core._support.progress import Progress
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Training
@@ -110,7 +110,7 @@ class Trainer:
                     self.best.load_state_dict(self.average.state_dict())
                 if checkpoint:
                     state = [part.state_dict() for part in self._parts]
-                    with storage.replacing(checkpoint) as stream:
+                    with files.replacing(checkpoint) as stream:
                         torch.save({"fingerprint": fingerprint, "history": asdict(history), "parts": state}, stream)
 
     @property

@@ -28,7 +28,7 @@ class Block(nn.Module):
         self.expand, self.contract = nn.Linear(width, 4 * width, bias=False), nn.Linear(4 * width, width, bias=False)
 
     def forward(
-        self, values: Tensor, earlier: Tensor | None, cos: Tensor, sin: Tensor, hidden: Tensor
+        self, values: Tensor, earlier: Tensor | None, cos: Tensor, sin: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor]:
         batch, steps, width = values.shape
         projected = self.queries_keys_values(self.attention_norm(values)).view(batch, steps, 3, -1, _HEAD)
@@ -39,7 +39,7 @@ class Block(nn.Module):
         cos, sin = cos.to(keys.dtype), sin.to(keys.dtype)
         # Written out, because the fused kernel's backward pass is several times slower on a CPU at these lengths.
         affinities = _rotate(queries, cos * _HEAD**-0.5, sin * _HEAD**-0.5) @ _rotate(keys, cos, sin).transpose(2, 3)
-        attended = (affinities + hidden.to(keys.dtype)).softmax(dim=3) @ contents
+        attended = (affinities + mask.to(keys.dtype)).softmax(dim=3) @ contents
         values = values + self._drop(self.attended(attended.transpose(1, 2).reshape(batch, steps, width)))
         return values + self._drop(self.contract(F.gelu(self.expand(self.mixing_norm(values))))), memory
 
@@ -68,10 +68,10 @@ class Transformer(Network):
         angles = positions[:, None] * 1000 ** -torch.linspace(0, 1, _HEAD // 2, device=tokens.device)
         cos, sin = torch.cat((angles.cos(), angles.cos()), dim=1), torch.cat((-angles.sin(), angles.sin()), dim=1)
         ages = positions[-steps:, None] - positions
-        hidden = torch.where((ages >= 0) & (ages < SEGMENT), 0.0, -torch.inf)  # What a position may not attend to.
+        mask = torch.where((ages >= 0) & (ages < SEGMENT), 0.0, -torch.inf)  # What a position may not attend to.
         values = variational_dropout(self.embed(tokens, self.dropout / 4), self.dropout, self.training)
         memories = []
         for index, block in enumerate(self.blocks):
-            values, kept = block(values, None if memory is None else memory[:, index], cos, sin, hidden)
+            values, kept = block(values, None if memory is None else memory[:, index], cos, sin, mask)
             memories.append(kept)
         return self.norm(values), torch.stack(memories, dim=1)

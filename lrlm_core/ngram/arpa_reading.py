@@ -12,7 +12,7 @@ import numpy as np
 
 from lrlm_core._support import limits, parallel, storage
 from lrlm_core._support.arrays import offsets_of
-from lrlm_core._support.storage import StrPath
+from lrlm_core._support.files import StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.ngram import _arpa
 from lrlm_core.ngram.arpa_writing import COMMENT

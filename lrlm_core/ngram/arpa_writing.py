@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from lrlm_core._support import parallel, storage
-from lrlm_core._support.storage import Header, StrPath
+from lrlm_core._support import files, parallel
+from lrlm_core._support.files import StrPath
+from lrlm_core._support.storage import Header
 from lrlm_core.ngram._arpa import Formatter
 from lrlm_core.ngram.trie import Trie
 from lrlm_core.text.vocabulary import Vocabulary
@@ -19,7 +20,7 @@ _BYTES_PER_LINE = 96
 
 def write(path: StrPath, trie: Trie, vocabulary: Vocabulary, normalised: bool) -> None:
     pieces = _pieces(trie, vocabulary, normalised)
-    with storage.replacing(path) as stream:
+    with files.replacing(path) as stream:
         if str(path).lower().endswith(".gz"):
             import gzip
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from lrlm_core._support import limits
 from lrlm_core._support.arrays import Floats, Ids
+from lrlm_core._support.files import StrPath
 from lrlm_core._support.settings import Settings, option
-from lrlm_core._support.storage import Arrays, Header, StrPath
+from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
-from lrlm_core.model import Model, State, Training
+from lrlm_core.model import Cost, Model, State, Training
 from lrlm_core.ngram import counts, estimation, trie
 from lrlm_core.ngram.smoothing import METHODS, Evidence, find_method
 from lrlm_core.ngram.trie import Level, Trie
@@ -36,7 +37,7 @@ class NgramSettings(Settings):
 
 
 class NgramModel(Model):
-    family = "ngram"
+    family, label = "ngram", "n-gram"
     settings = NgramSettings
 
     def __init__(self, vocabulary: Vocabulary, info: Header, levels: Trie) -> None:
@@ -45,13 +46,20 @@ class NgramModel(Model):
         self.normalised = bool(info.get("normalised", True))
 
     @classmethod
+    def cost(cls, settings: NgramSettings, tokens: float, types: float) -> Cost:
+        return Cost(tokens * settings.order * 5e-8, tokens * (60 + 40 * settings.order) / 1e6)
+
+    @classmethod
     def fit(cls, training: Training, settings: NgramSettings) -> Self:
         method = find_method(settings.smoothing)
-        if method.needs_validation and training.valid is None:
+        if method.needs_validation and training.valid is None and training.schedule is None:
             raise LrlmError(f"{settings.smoothing} is fitted on validation text; give some with --valid")
-        evidence = Evidence(counts.count(training.ids, len(training.vocabulary), settings.order), training.valid)
+        counted = counts.count(training.ids, len(training.vocabulary), settings.order)
+        evidence = Evidence(counted, training.valid, fitted=training.schedule)
         levels = estimation.estimate(method, evidence, list(map(int, settings.min_counts.split(","))))
         info = {"settings": asdict(settings), "notes": evidence.notes, "normalised": method.normalised}
+        if evidence.fitted is not None:
+            info["schedule"] = evidence.fitted
         if training.valid and method.normalised:
             log_probs = trie.score(levels, training.valid.ids)
             info["valid_perplexity"] = 10 ** -float(log_probs.mean(where=training.valid.scored, dtype=np.float64))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from lrlm_core._support.progress import Progress
 from lrlm_core._support.settings import Settings, option
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
-from lrlm_core.model import Model, State, Training
+from lrlm_core.model import Cost, Model, State, Training
 from lrlm_core.rnn import classes, schedules
 from lrlm_core.rnn.recipes import BASE_RATE, RECIPES, Tuning, tune
 from lrlm_core.rnn.streams import natural_log_probs
@@ -50,12 +50,34 @@ class RnnSettings(Settings):
 
 
 class RnnModel(Model):
-    family = "rnn"
+    family, label = "rnn", "RNN"
     settings = RnnSettings
 
     def __init__(self, vocabulary: Vocabulary, info: Header, weights: Weights) -> None:
         super().__init__(vocabulary, info)
         self.weights = weights
+
+    @classmethod
+    def cost(cls, settings: RnnSettings, tokens: float, types: float) -> Cost:
+        hidden, batched = settings.hidden, RECIPES[settings.recipe].adaptive
+        operations = 6 * hidden * (hidden + 100 + types / 100)
+        epochs, each = settings.epochs or (7 if batched else 10), 3e-7 + operations / (1.3e11 if batched else 5e10)
+        megabytes = (tokens * 100 + 2 * types * hidden * 40) / 1e6  # Twice the types, for agglutinating languages.
+        return Cost(epochs * tokens * each, megabytes)
+
+    @property
+    def chosen_settings(self) -> dict[str, Any]:
+        settings = self.info["settings"]
+        return {
+            "classes": len(self.weights.class_starts) - 1,
+            "depth": settings["depth"] or RECIPES[settings["recipe"]].depth,
+            "epochs": settings["epochs"] or self.epochs_kept,
+            "learning_rate": self.info.get("learning_rate", settings["learning_rate"]),
+        }
+
+    @property
+    def epochs_kept(self) -> float:
+        return sum(share for share, _ in self.info["schedule"])
 
     @classmethod
     def fit(cls, training: Training, settings: RnnSettings) -> Self:
@@ -68,7 +90,8 @@ class RnnModel(Model):
             for _ in range(_ATTEMPTS):
                 try:
                     weights, info = _train(training, settings, tuning, rate / BASE_RATE, progress)
-                    return cls(training.vocabulary, info | {"settings": asdict(settings), "notes": notes}, weights)
+                    info |= {"settings": asdict(settings), "notes": notes, "learning_rate": rate}
+                    return cls(training.vocabulary, info, weights)
                 except Diverged:
                     notes.append(f"training diverged at learning rate {rate:g}, and began again at {rate / 4:g}")
                     rate /= 4

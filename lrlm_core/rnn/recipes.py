@@ -14,6 +14,11 @@ class Recipe(NamedTuple):
     adaptive: bool = False  # Batches, adaptive steps, a centred state and averaged weights, in place of online SGD.
     regularised: bool = False  # Dropout and weight decay.
 
+    @property
+    def depth(self) -> int:
+        """The default steps of back-propagation."""
+        return 8 if self.adaptive else 5
+
 
 RECIPES = {
     "rnnlm": Recipe(),
@@ -60,14 +65,14 @@ def tune(recipe: Recipe, hidden: int, depth: int | None, threads: int, tokens: i
     """
     if not recipe.adaptive:  # RNNLM updates its output layer at each token, and the rest at every tenth.
         rates = Rates(BASE_RATE, BASE_RATE, BASE_RATE, BASE_RATE, BASE_RATE * recipe.biases)
-        return Tuning(recipe, BatchShape(1, 1, 10, (depth or 5) - 1, 1), rates, spreads=(0.1, 0.1, 0.1, 0.1))
+        return Tuning(recipe, BatchShape(1, 1, 10, (depth or recipe.depth) - 1, 1), rates, spreads=(0.1, 0.1, 0.1, 0.1))
     narrow = 100 / hidden  # The wider the layer, the further one step of each weight moves a sum over it.
     output = 0.5 if pieces else 1
     weights_per_token = (words + hidden) * hidden / tokens
     dropout = min(max(0.12 + 0.15 * math.log(weights_per_token), 0), 0.85) * min(1, hidden / 50)
     return Tuning(
         recipe,
-        _batch_shape(depth or 8, threads, tokens, words),
+        _batch_shape(depth or recipe.depth, threads, tokens, words),
         Rates(6.0, 0.012 * narrow**0.65, 1.2 * output * narrow**0.5, 0.75 * output * narrow**0.4, 0.06),
         spreads=(0.04, 0.14 * narrow**0.5, 0.1 * narrow**0.5, 0),
         dropout=dropout,

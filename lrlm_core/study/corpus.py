@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from lrlm_core._support import storage
-from lrlm_core._support.storage import StrPath
+from lrlm_core._support.files import StrPath
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.splits import Split
 from lrlm_core.text.tokens import Tokens

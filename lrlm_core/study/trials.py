@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from lrlm_core._support.storage import StrPath
+from lrlm_core._support.files import StrPath
 from lrlm_core.evaluation import scores
 from lrlm_core.evaluation.scores import Scores
 

@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from lrlm_core._support.arrays import Ints
 from lrlm_core.errors import LrlmError
 from lrlm_core.text import sentences, words
 from lrlm_core.text.preparation import Preparation
@@ -36,7 +35,6 @@ class Finding:
 class Prepared:
     tokens: Tokens
     raw: list[str]  # Each sentence as it was written.
-    documents: Ints  # The document of each sentence: files and NCHLT <fn> tags start a new one.
     dropped: dict[str, Finding]
 
     def summary(self) -> str:
@@ -52,8 +50,11 @@ def tokenise(documents: Sequence[Document], preparation: Preparation) -> Tokens:
     )
 
 
-def _body(document: Document, dropped: dict[str, Finding], paragraphs: bool) -> list[tuple[str, bool]]:
-    """A document's lines less NCHLT's header and tags, each with whether it starts a document."""
+def _body(document: Document, dropped: dict[str, Finding], paragraphs: bool, alone: bool) -> list[tuple[str, bool]]:
+    """A document's lines less NCHLT's header and tags, each with whether it starts a document.
+
+    A tag starts one. So does a blank line, if the file is `alone` and its lines are sentences.
+    """
     if "s>" in document.text:
         Tokens.split([document])  # Reports a stray marker while its line number is still known.
     lines = lines_of(document.text)
@@ -64,6 +65,8 @@ def _body(document: Document, dropped: dict[str, Finding], paragraphs: bool) -> 
         if in_header and line.strip():
             dropped.setdefault("licence lines", Finding()).add(line)
             continue
+        if alone and not paragraphs and not line.strip():
+            starts = True
         for index, piece in enumerate(_FILE_TAG.split(line) if "<fn>" in line else (line,)):
             if index:
                 dropped.setdefault("<fn> tags", Finding()).add(line)
@@ -76,7 +79,8 @@ def _body(document: Document, dropped: dict[str, Finding], paragraphs: bool) -> 
 
 def prepare(documents: Sequence[Document], preparation: Preparation) -> Prepared:
     dropped: dict[str, Finding] = {}
-    body = [line for document in documents for line in _body(document, dropped, bool(preparation.split_sentences))]
+    paragraphs, alone = bool(preparation.split_sentences), len(documents) == 1
+    body = [line for document in documents for line in _body(document, dropped, paragraphs, alone)]
     name = documents[0].name + (f" and {len(documents) - 1} more" if len(documents) > 1 else "")
     if preparation.split_sentences:
         body = [
@@ -97,4 +101,5 @@ def prepare(documents: Sequence[Document], preparation: Preparation) -> Prepared
     for index in np.flatnonzero(~filled):
         dropped.setdefault("lines with no word", Finding()).add(body[index][0])
     raw = [line for (line, _), kept in zip(body, filled, strict=True) if kept]
-    return Prepared(tokens.select(filled), raw, np.cumsum([starts for _, starts in body])[filled] - 1, dropped)
+    tokens.documents = np.cumsum([starts for _, starts in body]) - 1
+    return Prepared(tokens.select(filled), raw, dropped)

@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 import webencodings
 
 from lrlm_core._support import limits
-from lrlm_core._support.storage import StrPath
+from lrlm_core._support.files import StrPath
 from lrlm_core.errors import LrlmError
 
 # A path ("-" is standard input), or sentences, each a string or a sequence of tokens.

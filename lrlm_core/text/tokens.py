@@ -1,9 +1,10 @@
-"""Sentences as one flat array of word ids."""
+"""Text as documents of sentences, held in one flat array of word ids."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
+import xxhash
 
 from lrlm_core._support import limits
 from lrlm_core._support.arrays import Ids, Ints, Mask, offsets_of, ranges
@@ -30,6 +31,12 @@ def sentence_offsets(ids: Ids) -> Ints:
     return np.concatenate(([0], np.flatnonzero(ids == EOS) + 1))
 
 
+def document_offsets(ids: Ids, documents: Ints) -> Ints:
+    """Where each document starts, then where the last one ends. `documents` has a number for each sentence."""
+    changes = np.flatnonzero(np.diff(documents)) + 1
+    return sentence_offsets(ids)[np.concatenate(([0], changes, [len(documents)]))]
+
+
 def previous_tokens(ids: Ids) -> Ids:
     """The token before each token, which is BOS at the start of a sentence."""
     previous = np.roll(ids, 1)
@@ -45,9 +52,11 @@ def expand(ids: Ids, replacements: Ids, offsets: Ints) -> Ids:
 class Tokens:
     """Tokenised sentences. `ids` index `lexicon`, and each sentence ends in EOS; BOS is implied."""
 
-    def __init__(self, lexicon: Lexicon, ids: Ids) -> None:
+    def __init__(self, lexicon: Lexicon, ids: Ids, documents: Ints | None = None) -> None:
         self.lexicon = lexicon
         self.ids = ids
+        if documents is not None:
+            self.documents = documents
 
     @classmethod
     def split(cls, documents: Sequence[Document]) -> "Tokens":
@@ -61,7 +70,23 @@ class Tokens:
             parts.append(lexicon.intern(data, grow=True, line_ends=True))
         limits.require_at_most(sum(map(len, parts)), limits.TEXT_BYTES // 2, "the number of tokens")
         limits.require_at_most(len(lexicon), limits.VOCABULARY, "the number of distinct words")
-        return cls(lexicon, parts[0] if len(parts) == 1 else np.concatenate(parts))
+        if len(parts) == 1:
+            return cls(lexicon, parts[0])
+        sentences = [np.count_nonzero(part == EOS) for part in parts]
+        return cls(lexicon, np.concatenate(parts), np.repeat(np.arange(len(parts)), sentences))
+
+    @cached_property
+    def documents(self) -> Ints:
+        """The number of each sentence's document. Unless they were given, a blank line starts a new one."""
+        return np.cumsum(self.lengths == 0)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the words and sentences themselves, however the lexicon numbers them."""
+        used = np.flatnonzero(self.counts)
+        hashes = np.zeros(len(self.lexicon), np.uint64)
+        hashes[used] = [xxhash.xxh3_64_intdigest(self.lexicon[index].encode()) for index in used.tolist()]
+        return xxhash.xxh3_64_hexdigest(hashes[self.ids].data)
 
     @cached_property
     def words(self) -> list[str]:
@@ -90,7 +115,8 @@ class Tokens:
         return np.maximum(np.add.reduceat(widths[self.ids], self.offsets[:-1]), 1)
 
     def select(self, sentences: Ints | Mask) -> "Tokens":
-        return Tokens(self.lexicon, self.ids[ranges(self.offsets[:-1][sentences], self.lengths[sentences] + 1)])
+        places = ranges(self.offsets[:-1][sentences], self.lengths[sentences] + 1)
+        return Tokens(self.lexicon, self.ids[places], self.documents[sentences])
 
     def without_blanks(self) -> "Tokens":
         filled = self.lengths > 0
@@ -99,13 +125,14 @@ class Tokens:
     def rewrite(self, replace: Callable[[str], str]) -> "Tokens":
         """Replace each word by the words, if any, in `replace(word)`, which is called once for each distinct word."""
         lexicon = lexicon_of()
+        # Line i holds the replacement of word i, so each line's EOS only separates one replacement from the next.
         lines = "\n".join([*MARKERS[:2], "", *map(replace, self.words[len(MARKERS) :]), ""])
         pieces = lexicon.intern(lines.encode(), grow=True, line_ends=True)
         lengths = np.diff(sentence_offsets(pieces)) - 1
-        lengths[EOS] = 1
+        lengths[EOS] = 1  # EOS itself is replaced by the EOS that ends its empty line.
         kept = pieces != EOS
         kept[sentence_offsets(pieces)[EOS]] = True
-        return Tokens(lexicon, expand(self.ids, pieces[kept], offsets_of(lengths)))
+        return Tokens(lexicon, expand(self.ids, pieces[kept], offsets_of(lengths)), self.documents)
 
     def text(self) -> str:
         """A sentence on each line."""
@@ -117,11 +144,11 @@ class Tokens:
         return self.text().split("\n")[:-1]
 
     def arrays(self) -> Arrays:
-        return {"words": np.frombuffer(self.lexicon.text(), np.uint8), "ids": self.ids}
+        return {"words": np.frombuffer(self.lexicon.text(), np.uint8), "ids": self.ids, "documents": self.documents}
 
     @classmethod
     def restore(cls, arrays: Arrays) -> "Tokens":
-        return cls(Lexicon(arrays["words"].tobytes()), arrays["ids"])
+        return cls(Lexicon(arrays["words"].tobytes()), arrays["ids"], arrays["documents"])
 
 
 def _without_markers(data: bytes, document: Document) -> bytes:

@@ -40,11 +40,14 @@ class Encoded(NamedTuple):
 
 def read_tokens(source: reading.Source, preparation: Preparation | None, encoding: str = "utf-8") -> Tokens:
     """A source's sentences, none of them blank."""
-    documents = reading.read(source, encoding)
-    if preparation:
-        from lrlm_core.text import raw as prepare
+    return tokenise_sentences(reading.read(source, encoding), preparation)
 
-        return prepare.prepare(documents, preparation).tokens
+
+def tokenise_sentences(documents: Sequence[reading.Document], preparation: Preparation | None) -> Tokens:
+    if preparation:
+        from lrlm_core.text import raw
+
+        return raw.prepare(documents, preparation).tokens
     tokens = Tokens.split(documents)
     if not tokens.lengths.any():
         raise LrlmError(f"{documents[0].name} is empty: it holds no words")
@@ -54,10 +57,19 @@ def read_tokens(source: reading.Source, preparation: Preparation | None, encodin
 def tokenise_lines(documents: Sequence[reading.Document], preparation: Preparation | None) -> Tokens:
     """Exactly one sentence for each line, however blank or long."""
     if preparation:
-        from lrlm_core.text import raw as prepare
+        from lrlm_core.text import raw
 
-        return prepare.tokenise(documents, preparation)
+        return raw.tokenise(documents, preparation)
     return Tokens.split(documents)
+
+
+def read_word_list(source: reading.Source, preparation: Preparation | None, encoding: str = "utf-8") -> list[str]:
+    """The first field of each line, so that a pronouncing dictionary or Kaldi's words.txt serves as it is."""
+    entries = (line.split() for document in reading.read(source, encoding) for line in reading.lines_of(document.text))
+    words = [entry[0] for entry in entries if entry and entry[0] not in ("<s>", "</s>", "<eps>", "#0")]
+    if not words:
+        raise LrlmError("the vocabulary lists no words")
+    return tokenise_lines(reading.read(words), preparation).words
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +90,7 @@ class Vocabulary:
         fixed: Iterable[str] | None = None,
     ) -> tuple["Vocabulary", Ids]:
         """The vocabulary of a training text, or of a `fixed` word list, and that text's ids."""
-        if preparation:  # The question of paragraphs is asked of the training text alone.
+        if preparation:  # If the training text had a sentence on each line, so has any later text, however it looks.
             preparation = replace(preparation, split_sentences=bool(preparation.split_sentences))
         if settings.unit != "word":
             if fixed is not None:
@@ -131,6 +143,13 @@ class Vocabulary:
         unknown = ids < 0
         ids[unknown] = UNK
         return Encoded(ids, unknown, ~unknown | self.scores_unknown)
+
+    def word_starts(self, ids: Ids) -> Mask:
+        """The tokens that begin a word, or end a sentence."""
+        if not self.subwords:
+            return np.ones(len(ids), bool)
+        starts = np.fromiter((spelt.startswith(b" ") for spelt in self.subwords.spellings), bool)
+        return starts[ids] | (ids == EOS)
 
     def ids_of(self, words: str) -> list[int]:
         """The ids of prepared words, with no sentence end."""

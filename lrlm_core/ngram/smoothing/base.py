@@ -18,6 +18,7 @@ class Evidence:
     levels: list[CountLevel]
     valid: Encoded | None = None
     notes: list[str] = field(default_factory=list)  # What the user should know of how the method fared.
+    fitted: list[list[float]] | None = None  # What a method fitted on validation text, now or for an earlier model.
 
     @property
     def outcomes(self) -> int:

@@ -63,11 +63,11 @@ def _loss(flat: Floats, usual: Floats, orders: list[_Order], uniform: Floats) ->
     return float(_PULL * ((parameters - usual) ** 2).sum() - np.log(probabilities).sum()), gradient.ravel()
 
 
-def fitted_kneser_ney(evidence: Evidence) -> Iterator[Estimate]:
+def _fit(evidence: Evidence, counts: list[Ids]) -> list[list[float]]:
+    """Two rows for each order, for contexts within a sentence and at its start: the discounts, then the strength."""
     from scipy.optimize import minimize
 
     levels = evidence.levels
-    counts = [continuation_counts(levels, index) for index in range(len(levels))]
     orders: list[_Order] = []
     usual_rows = []
     for index, (contexts, nodes) in enumerate(evidence.validation_paths()):
@@ -83,6 +83,13 @@ def fitted_kneser_ney(evidence: Evidence) -> Iterator[Estimate]:
     uniform = np.full(len(orders[0].tokens), 1 / evidence.outcomes)
     with parallel.one_blas_thread():
         best = minimize(_loss, usual.ravel(), (usual, orders, uniform), "L-BFGS-B", True, bounds=bounds, tol=1e-7).x
-    for index, rows in enumerate(best.reshape(len(levels), 2, -1)):
+    return best.reshape(len(orders), -1).tolist()
+
+
+def fitted_kneser_ney(evidence: Evidence) -> Iterator[Estimate]:
+    levels = evidence.levels
+    counts = [continuation_counts(levels, index) for index in range(len(levels))]
+    evidence.fitted = evidence.fitted or _fit(evidence, counts)
+    for index, rows in enumerate(np.reshape(evidence.fitted, (len(levels), 2, -1))):
         elsewhere, at_start = (discounted(levels[index], counts[index], row[:-1], row[-1]) for row in rows)
         yield opening_with(evidence, index, at_start, elsewhere)

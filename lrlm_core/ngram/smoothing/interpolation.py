@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lrlm_core._support.arrays import Floats
+from lrlm_core._support.arrays import Floats, Ints
 from lrlm_core.ngram._estimation import context_sums
 from lrlm_core.ngram.counts import CountLevel
 from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted, totals
@@ -32,13 +32,19 @@ def linear(evidence: Evidence) -> Iterator[Estimate]:
 
 def jelinek_mercer(evidence: Evidence) -> Iterator[Estimate]:
     """One λ for each order and power of two of the context's count, fitted on validation text by EM."""
-    orders, buckets = [], []
-    for level, (contexts, nodes) in zip(evidence.levels, evidence.validation_paths(), strict=True):
+    buckets = [np.log2(np.maximum(totals(level), 1)).astype(int) for level in evidence.levels]
+    evidence.fitted = evidence.fitted or _fit_weights(evidence, buckets)
+    for level, bucket, row in zip(evidence.levels, buckets, evidence.fitted, strict=True):
+        yield _weighted(level, np.array(row)[bucket])
+
+
+def _fit_weights(evidence: Evidence, buckets: list[Ints]) -> list[list[float]]:
+    orders = []
+    for level, bucket, (contexts, nodes) in zip(evidence.levels, buckets, evidence.validation_paths(), strict=True):
         total = np.append(totals(level), 0)  # Index -1 is an unseen context.
-        buckets.append(np.log2(np.maximum(total[:-1], 1)).astype(int))
         tokens = np.flatnonzero(total[contexts])
         frequencies = np.append(level.counts, 0)[nodes[tokens]] / total[contexts[tokens]]
-        orders.append((tokens, buckets[-1][contexts[tokens]], frequencies))
+        orders.append((tokens, bucket[contexts[tokens]], frequencies))
     weights = np.full((len(orders), _BUCKETS), 0.5)
     for _ in range(_EM_ROUNDS):
         probabilities, chosen = np.full(len(orders[0][0]), 1 / evidence.outcomes), []
@@ -51,5 +57,4 @@ def jelinek_mercer(evidence: Evidence) -> Iterator[Estimate]:
             drawn, offered = (np.bincount(bucket, reached[tokens] * share, _BUCKETS) for share in (here, 1))
             row[:] = (drawn + 0.5) / (offered + 1)  # Half a token each way keeps λ inside (0, 1).
             reached[tokens] *= 1 - here
-    for level, bucket, row in zip(evidence.levels, buckets, weights, strict=True):
-        yield _weighted(level, row[bucket])
+    return weights.tolist()

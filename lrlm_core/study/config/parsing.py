@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from lrlm_core._support.storage import StrPath
+from lrlm_core._support.files import StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.study.config.schema import STAGES, Config, Corpus, Source
 

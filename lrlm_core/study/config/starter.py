@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from lrlm_core._support import storage
+from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
 from lrlm_core.text import reading, sentences
 
@@ -38,4 +38,4 @@ def write(output: str, paths: Sequence[str]) -> None:
     )
     template = environment.from_string(Path(__file__).with_suffix(".yaml.jinja").read_text(encoding="utf-8"))
     name = re.sub(r"\W+", "-", Path(output).stem).strip("-") or "study"
-    storage.write_text(output, template.render(name=name, corpora=corpora or [("zul", "data/zulu.txt", False, False)]))
+    files.write_text(output, template.render(name=name, corpora=corpora or [("zul", "data/zulu.txt", False, False)]))

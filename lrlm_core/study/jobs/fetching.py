@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lrlm_core._support import storage
+from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
 
 _TIMEOUT_SECONDS = 60
@@ -44,5 +44,5 @@ def fetch(output: Path, url: str, sha256: str, mirror: str | None) -> None:
         file = (_in_mirror(Path(mirror).expanduser(), url, sha256) if mirror else None) or _download(
             url, sha256, folder
         )
-        with file.open("rb") as source, storage.replacing(output) as target:
+        with file.open("rb") as source, files.replacing(output) as target:
             shutil.copyfileobj(source, target)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lrlm_core import families
-from lrlm_core._support import storage
+from lrlm_core._support import files
 from lrlm_core.mixing.mixture import Mixture
 from lrlm_core.study.report import markdown
 from lrlm_core.text.tokens import MARKERS
@@ -18,15 +18,13 @@ def publish(output: Path, selection: Path, final: Path, runs: Sequence[Path], co
     output.mkdir(parents=True, exist_ok=True)
     models = {run.parent.name: families.load(run / "model") for run in runs}
     for run in runs:
-        with (run / "model").open("rb") as source, storage.replacing(output / f"{run.parent.name}.lm") as target:
+        with (run / "model").open("rb") as source, files.replacing(output / f"{run.parent.name}.lm") as target:
             shutil.copyfileobj(source, target)
     for name, weights in json.loads(selection.read_bytes())["mixtures"].items():
         Mixture([models[part] for part in weights], list(weights.values())).save(output / f"{name}.lm")
     if ngram := models.get("ngram"):
         ngram.save(output / "ngram.arpa")
-        storage.write_text(
-            output / "words.txt", "".join(f"{word}\n" for word in ngram.vocabulary.words[len(MARKERS) :])
-        )
+        files.write_text(output / "words.txt", "".join(f"{word}\n" for word in ngram.vocabulary.words[len(MARKERS) :]))
     markdown.write(
         output / "README.md",
         Path(__file__).with_suffix(".md.jinja"),

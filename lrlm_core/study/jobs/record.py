@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from lrlm_core._support import provenance, storage
+from lrlm_core._support import files, provenance
 from lrlm_core.study.jobs.fetching import sha256_of
 from lrlm_core.text import reading
 
@@ -46,4 +46,4 @@ def write(output: Path, config: Mapping[str, Any], corpora: list[Mapping[str, An
             "system": f"{platform.system()} {platform.machine()}",
         },
     }
-    storage.write_text(output, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+    files.write_text(output, json.dumps(record, indent=1, ensure_ascii=False) + "\n")

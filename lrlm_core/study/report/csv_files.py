@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from lrlm_core._support import storage
-from lrlm_core._support.storage import StrPath
+from lrlm_core._support import files
+from lrlm_core._support.files import StrPath
 
 Row = dict[str, Any]
 
@@ -35,4 +35,4 @@ def write(path: StrPath, rows: Sequence[Mapping[str, Any]], first_columns: Seque
 def write_lines(path: StrPath, lines: Iterable[Iterable[Any]]) -> None:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(as_text, line) for line in lines)
-    storage.write_text(path, text.getvalue())
+    files.write_text(path, text.getvalue())

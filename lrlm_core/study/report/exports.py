@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lrlm_core._support import storage
+from lrlm_core._support import files
 from lrlm_core.study.report import csv_files
 from lrlm_core.study.report.blocks import Table
 
@@ -44,5 +44,5 @@ def latex(table: Table) -> str:
 
 
 def write(table: Table, folder: Path) -> None:
-    storage.write_text(folder / f"{table.name}.tex", latex(table))
+    files.write_text(folder / f"{table.name}.tex", latex(table))
     csv_files.write_lines(folder / f"{table.name}.csv", grid(table))

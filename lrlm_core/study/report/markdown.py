@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from lrlm_core._support import storage
+from lrlm_core._support import files
 
 
 def _escaped(value: Any) -> str:
@@ -17,4 +17,4 @@ def _escaped(value: Any) -> str:
 
 def write(output: Path, template: Path, **values: Any) -> None:
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, finalize=_escaped)
-    storage.write_text(output, environment.from_string(template.read_text(encoding="utf-8")).render(**values))
+    files.write_text(output, environment.from_string(template.read_text(encoding="utf-8")).render(**values))

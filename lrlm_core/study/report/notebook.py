@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import papermill
 from jupyter_client.manager import AsyncKernelManager
 
-from lrlm_core._support import storage
+from lrlm_core._support import files
 
 
 def execute(template: Path, output: Path, results: Path) -> None:
@@ -35,4 +35,4 @@ def execute(template: Path, output: Path, results: Path) -> None:
         )
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata.papermill.input_path = template.name
-    storage.write_text(output, json.dumps(notebook, indent=1))
+    files.write_text(output, json.dumps(notebook, indent=1))

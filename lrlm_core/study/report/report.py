@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from IPython.display import HTML
 
-from lrlm_core._support import storage
+from lrlm_core._support import files
 from lrlm_core.study.analysis.results import Results
 from lrlm_core.study.report import exports, figures, sections
 from lrlm_core.study.report.blocks import Figure, Listing, Table
@@ -47,7 +47,7 @@ class Report:
             return self._macros.table(block, next(self._numbers[Table]), exports.grid(block))
         if isinstance(block, Figure):
             drawing, image = block.draw(), io.BytesIO()
-            with storage.replacing(self._figures / f"{block.name}.pdf") as stream:
+            with files.replacing(self._figures / f"{block.name}.pdf") as stream:
                 drawing.savefig(stream, format="pdf", metadata={"CreationDate": None})
             drawing.savefig(image, format="png", dpi=160)
             encoded, width = base64.b64encode(image.getvalue()).decode(), round(100 * drawing.get_figwidth())

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from lrlm_core._support import storage
+from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
 from lrlm_core.study.analysis.over_rounds import Comparison, compare
 from lrlm_core.study.analysis.results import Results, chosen_by_validation
@@ -99,13 +99,13 @@ def write(folder: Path, study: Path, workflow: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for file in earlier:
         file.unlink()
-    storage.write_text(folder / "record.json", json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+    files.write_text(folder / "record.json", json.dumps(record, indent=1, ensure_ascii=False) + "\n")
     for name, rows in tables.items():
         csv_files.write(folder / name, rows)
     figures.set_style()
     for name, block in drawn.items():
         block.draw().savefig(image := io.BytesIO(), format="png", dpi=110)
-        with storage.replacing(folder / name) as stream:
+        with files.replacing(folder / name) as stream:
             stream.write(image.getvalue())
     template = Path(__file__).with_suffix(".md.jinja")
     markdown.write(folder / "README.md", template, record=record, sections=built, tables=tables, figures=drawn)

@@ -1,0 +1,85 @@
+"""The commands that measure a model: `eval`, `score` and `compare`."""
+
+import json
+import math
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from typing import Any
+
+from lrlm_core import api
+from lrlm_core.cli.command import Command, add_text_options, show, tell
+from lrlm_core.evaluation.scores import UNKNOWN, Scores
+from lrlm_core.text import reading
+
+
+def _eval_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
+    parser.add_argument("model")
+    parser.add_argument("text")
+    parser.add_argument("--json", action="store_true", dest="as_json")
+    add_text_options(parser)
+
+
+def _eval(model: str, text: str, as_json: bool = False, **options: Any) -> None:
+    summary = api.evaluate(model, text, **options).summary()
+    if as_json:  # JSON has no infinity.
+        show([json.dumps({name: None if figure == math.inf else figure for name, figure in summary.items()})])
+    else:
+        show(f"{name}\t{round(figure, 4) if isinstance(figure, float) else figure}" for name, figure in summary.items())
+
+
+def _score_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
+    parser.add_argument("model")
+    parser.add_argument("text", nargs="?", help="default: standard input, answered line by line")
+    parser.add_argument("--tokens", action="store_true", help="a line for each token, and a blank after each sentence")
+    add_text_options(parser)
+
+
+def _score(model: str, text: str = "-", tokens: bool = False, encoding: str = "utf-8", as_is: bool = False) -> None:
+    loaded = api.load(model)
+    vocabulary = loaded.vocabulary
+    line_by_line = text == "-" and loaded.looks_back == "sentence"
+    for document in reading.read_as_it_comes(encoding) if line_by_line else reading.read(text, encoding):
+        sentences = api.lines(vocabulary, [document], as_is)
+        scores = Scores.of(loaded, sentences)
+        unknown = scores.having(UNKNOWN)
+        if tokens:
+            pieces = vocabulary.subwords is not None
+            names, ids = (
+                (vocabulary.words, vocabulary.encode(sentences).ids) if pieces else (sentences.words, sentences.ids)
+            )
+            endings = ["\t0", "\t1", "\t0\n"]
+            kinds = unknown + 2 * (ids == names.index("</s>"))
+            rows = zip(ids.tolist(), scores.log_probs.tolist(), kinds.tolist(), strict=True)
+            show(f"{names[index]}\t{log_prob:.6f}{endings[kind]}" for index, log_prob, kind in rows)
+        else:
+            columns = scores.sentence_log_probs, scores.offsets[1:] - scores.offsets[:-1], scores.by_sentence(unknown)
+            show(map("{:.6f}\t{}\t{:.0f}".format, *(column.tolist() for column in columns)))
+
+
+def _compare_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
+    parser.add_argument("models", nargs="+", metavar="MODEL_OR_SCORES", help="models, or files of sentence scores")
+    parser.add_argument("--text", required=True, help="the text that they all score")
+    parser.add_argument("--json", action="store_true", dest="as_json")
+    parser.add_argument("--resamples", type=int, metavar="N", help="of the bootstrap (default: 1000)")
+    parser.add_argument("--seed", type=int, help="default: 1")
+    add_text_options(parser)
+
+
+def _compare(models: Sequence[str], as_json: bool = False, **options: Any) -> None:
+    result = api.compare(models, **options)
+    if as_json:
+        rows: dict[str, Any] = {"models": result.models, "differences": result.differences}
+        show([json.dumps(vars(result) | {name: [row._asdict() for row in own] for name, own in rows.items()})])
+        return
+    show([f"model\t{result.measure}\tlow\thigh"])
+    show(f"{row.model}\t{row.value:.4f}\t{row.low:.4f}\t{row.high:.4f}" for row in result.models)
+    show(["", "model\tbaseline\tpercent\tlow\thigh\tbetter"])
+    for row in result.differences:
+        better = row.model if row.high < 0 else row.baseline if row.low > 0 else "unclear"
+        show([f"{row.model}\t{row.baseline}\t{row.percent:+.2f}\t{row.low:+.2f}\t{row.high:+.2f}\t{better}"])
+    tell(f"95% intervals from a paired bootstrap over {result.resampled}; the text has {result.sentences:,} sentences")
+
+
+COMPARE = Command(_compare_arguments, _compare)
+EVAL = Command(_eval_arguments, _eval)
+SCORE = Command(_score_arguments, _score)
