@@ -123,16 +123,15 @@ def _arithmetic(bench: Bench) -> Iterator[Row]:
 
 def _plot(bench: Bench, curves: Curves) -> None:
     import pandas as pd
-    import seaborn as sns
+
+    from lrlm_core.study.report import figures
 
     rows = [(case.replace("`", ""), tool, *point) for (case, tool), points in curves.items() for point in points]
-    frame = pd.DataFrame(rows, columns=["case", "trainer", "seconds on one core", "validation perplexity"])
-    sns.set_theme(style="whitegrid", palette="colorblind")
-    grid = sns.relplot(
-        frame, x="seconds on one core", y="validation perplexity", hue="trainer", style="trainer", col="case",
-        col_wrap=3, kind="line", markers=True, dashes=False, height=2.8, aspect=1.2, facet_kws={"sharey": False},
-    )  # fmt: skip
-    grid.set(xscale="log").set_titles("{col_name}").savefig(bench.docs / "perplexity_against_time.png", dpi=110)
+    frame = pd.DataFrame(rows, columns=["corpus", "trainer", "seconds", "perplexity"])
+    figures.set_style()
+    labels = "Seconds on one core", "Validation perplexity"
+    figure = figures.lines(frame, "seconds", "perplexity", labels, series="trainer", log="x")
+    figure.savefig(bench.docs / "perplexity_against_time.png", dpi=110)
 
 
 def run(bench: Bench) -> Iterator[Row]:

@@ -1,9 +1,6 @@
 #!/usr/bin/env bash
-# The workflow sets LRLM_SOURCE to its own folder, and LRLM_EXTRAS to [neural] if the study needs PyTorch.
+# The workflow sets LRLM_SOURCE to its own folder. It runs a copy of this script that names the extras which the study
+# needs and a digest of the source, so that a change to either builds a new environment.
 set -euo pipefail
-if [ ! -f "$LRLM_SOURCE/pyproject.toml" ]; then
-    echo "--sdm conda builds lrlm from its source, so run the study from a clone of the repository" >&2
-    exit 1
-fi
 cd "$LRLM_SOURCE"
 python -m pip install --constraint envs/constraints.txt ".${LRLM_EXTRAS:-}"

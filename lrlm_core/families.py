@@ -44,6 +44,12 @@ def unpack(header: Header, arrays: Arrays) -> Model:
     )
 
 
+def vocabulary_of(path: StrPath) -> Vocabulary:
+    """A native model's, without the time that it takes to load its family."""
+    with storage.reading(path, "model") as (header, arrays):
+        return Vocabulary.restore(header["vocabulary"], storage.part("vocabulary", arrays))
+
+
 def holds_model(path: StrPath) -> bool:
     """Whether a file is meant for `load`, as opposed to being text."""
     return is_arpa(path) or storage.is_container(path)

@@ -7,13 +7,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import yaml
+from lrlm_core.study.report.contents import TABLES
 
 from lrlm_core import LrlmError
 from lrlm_core.study.config import parsing as config
 from lrlm_core.study.config import starter
 from lrlm_core.study.jobs import sources
 from lrlm_core.study.jobs.fetching import fetch, sha256_of
-from lrlm_core.study.report.contents import TABLES
 from lrlm_core.study.running import forecast
 from lrlm_core.study.running.costs import Costs
 from lrlm_core.study.running.plan import Plan

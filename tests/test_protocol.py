@@ -11,6 +11,8 @@ import pytest
 from helpers import distribution
 from hypothesis import given
 from hypothesis import strategies as st
+from lrlm_core.study.analysis.corpora import corpora, shared_share
+from lrlm_core.study.analysis.interpolation import mixtures
 
 import lrlm_core
 from lrlm_core import LrlmError
@@ -19,8 +21,6 @@ from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
 from lrlm_core.evaluation.interpolation import interpolate
 from lrlm_core.evaluation.scores import END, PUNCTUATION, SCORED, Scores
 from lrlm_core.study import trials
-from lrlm_core.study.analysis.corpora import corpora, shared_share
-from lrlm_core.study.analysis.interpolation import mixtures
 from lrlm_core.study.analysis.over_rounds import Comparison, compare
 from lrlm_core.study.analysis.results import standard_error
 from lrlm_core.study.corpus import SplitCorpus

@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 from importlib.util import find_spec
 
 import pytest
+from lrlm_core.study.report.contents import TABLES
 
 import lrlm_core
-from lrlm_core.study.report.contents import TABLES
 from studies import Study, write_corpus
 
 pytestmark = pytest.mark.xdist_group("workflow")

@@ -11,6 +11,10 @@ from lrlm_core._support import memory
 from lrlm_core.errors import LrlmError
 
 
+def describe(error: Exception) -> str:
+    return f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+
+
 def guarded(action: Callable[[], int | None]) -> int:
     """Run an action and give its exit status. A fault that the user can mend is one line, not a traceback."""
     try:
@@ -23,7 +27,7 @@ def guarded(action: Callable[[], int | None]) -> int:
     except KeyboardInterrupt:
         return 130
     except (LrlmError, OSError) as error:
-        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        message = describe(error)
     except MemoryError:
         message = "out of memory; allow the job more, or use less text or a smaller model"
     print(f"lrlm: error: {message}", file=sys.stderr)

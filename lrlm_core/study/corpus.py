@@ -13,7 +13,8 @@ from lrlm_core.text.tokens import Tokens
 class SplitCorpus:
     tokens: Tokens  # In the split's order.
     split: Split
-    preparation: Preparation
+    preparation: Preparation | None  # None if the text is taken as it is.
+    in_documents: bool = False  # Whether each document's sentences are still together, in order.
 
     def round(self, number: int) -> tuple[Tokens, Tokens, Tokens]:
         train, valid, test = map(self.tokens.select, self.split.round(number))
@@ -28,11 +29,12 @@ class SplitCorpus:
         return self.tokens.select(self.split.evaluation)
 
     def save(self, path: StrPath) -> None:
-        storage.write(
-            path, "corpus", asdict(self.preparation), self.tokens.arrays() | storage.nested("split", vars(self.split))
-        )
+        header = {"preparation": self.preparation and asdict(self.preparation), "in_documents": self.in_documents}
+        storage.write(path, "corpus", header, self.tokens.arrays() | storage.nested("split", vars(self.split)))
 
     @classmethod
     def load(cls, path: StrPath) -> "SplitCorpus":
         with storage.reading(path, "corpus") as (header, arrays):
-            return cls(Tokens.restore(arrays), Split(**storage.part("split", arrays)), Preparation(**header))
+            preparation = Preparation(**header["preparation"]) if header["preparation"] else None
+            split = Split(**storage.part("split", arrays))
+            return cls(Tokens.restore(arrays), split, preparation, header["in_documents"])

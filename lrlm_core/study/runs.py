@@ -1,134 +1,62 @@
-"""The training runs that each stage asks for. Stages that ask for the same run share it."""
+"""What a stage asks to have trained."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lrlm_core.study.config.schema import Config
+import xxhash
+
+from lrlm_core import families
+from lrlm_core.model import Settings
+from lrlm_core.study.jobs.sources import UserFile
+from lrlm_core.study.jobs.training import Recipe
+from lrlm_core.text.vocabulary import VocabularySettings
+
+if TYPE_CHECKING:
+    from lrlm_core.study.config.schema import Config
 
 
-@dataclass(frozen=True)
 class Run:
-    """One training job on one corpus. Several n-gram settings, or tuning rates, share a job."""
+    """One family, trained in each round of a corpus at one or more settings, which share a job and a vocabulary."""
 
-    family: str
-    label: str
-    grid: list[dict[str, Any]] = field(compare=False)
-    round: int
-    unit: str = "word"
-    variant: str = "strip"
-    fraction: float = 1.0
-    pretrained: bool = False
+    def __init__(
+        self,
+        family: str,
+        *grid: dict[str, Any],
+        unit: str = "word",
+        variant: str = "strip",
+        fraction: float = 1.0,
+        rounds: int | None = None,
+        start_from: Path | None = None,
+        unknown_words: dict[str, Any] | None = None,
+        word_list: UserFile | None = None,
+    ) -> None:
+        """`grid` holds the family's options. `rounds` is the most to run, and `fraction` a share of the text."""
+        self.family, self.unit, self.variant, self.fraction, self.rounds = family, unit, variant, fraction, rounds
+        self.start_from, self._unknown_words, self._word_list = start_from, unknown_words, word_list
+        self.settings: list[Settings] = list(map(families.declared(family).settings.from_mapping, grid))
+        self.grid = [dict(vars(settings)) for settings in self.settings]  # With every default filled in.
 
-    @property
-    def setting(self) -> str:
-        """A folder name that tells this run from the family's others in its round."""
-        parts = [self.label, self.unit, self.variant, f"share{self.fraction}", *["pretrained"] * self.pretrained]
-        return re.sub(r"[^\w.-]", "", "-".join(parts))
+    def recipe(self, config: "Config") -> Recipe:
+        rule = config.unknown_words.model_dump() if self._unknown_words is None else self._unknown_words
+        units = vars(VocabularySettings(self.unit, **rule if self.unit == "word" else {}))
+        return Recipe(family=families.TRAINABLE[self.family], units=units, word_list=self._word_list)
+
+    def folder(self, config: "Config") -> str:
+        """A readable name, and a digest that tells the run from every other of its family."""
+        defaults = vars(type(self.settings[0])())
+        shared = [(name, value) for name, value in self.grid[0].items() if all(row[name] == value for row in self.grid)]
+        parts = [f"{name}{value}" for name, value in shared if value != defaults[name] and name != "threads"]
+        readable = "-".join([*parts, self.unit, self.variant, f"share{self.fraction}"])
+        whole = json.dumps([self.grid, self.recipe(config), self.variant, self.fraction, str(self.start_from)])
+        return f"{re.sub('[^A-Za-z0-9.-]', '', readable)[-100:]}-{xxhash.xxh32_hexdigest(whole.encode())}"
 
 
-class Runs:
-    """A method for each stage, named after it."""
+class Contender(NamedTuple):
+    """A model that goes on to the final evaluation: the best of some runs, or another tool's scores of that text."""
 
-    def __init__(self, config: Config) -> None:
-        self._config = config
-        self.unit = config.subwords.units[0]
-        self._neural = config.neural.families if config.neural.enabled else []
-
-    def _rounds(self, most: int | None = None) -> range:
-        split = self._config.split
-        return range(1, min(split.rounds or split.folds, most or split.folds) + 1)
-
-    def _ngrams(self, label: str, orders: Iterable[int], rounds: int | None = None, **where: Any) -> list[Run]:
-        grid = [{"order": order, "smoothing": self._config.ngram.smoothing} for order in orders]
-        return [Run("ngram", label, grid, number, **where) for number in self._rounds(rounds)]
-
-    def _rnn_settings(self, hidden: int, recipe: str | None = None, depth: int | None = None) -> dict[str, Any]:
-        rnn = self._config.rnn
-        recipe = recipe or rnn.recipe
-        shared = {"classes": rnn.classes, "epochs": rnn.epochs, "seed": self._config.seed}
-        return {
-            "hidden": hidden,
-            "recipe": recipe,
-            "depth": depth,
-            "threads": rnn.threads if recipe == rnn.recipe else 1,
-        } | shared
-
-    def _rnns(self, settings: dict[str, Any], rounds: int | None = None, **where: Any) -> list[Run]:
-        label = "hidden{hidden}-{recipe}".format(**settings) + (
-            f"-depth{settings['depth']}" if settings["depth"] else ""
-        )
-        return [Run("rnn", label, [settings], number, **where) for number in self._rounds(rounds)]
-
-    def subword_settings(self, family: str) -> dict[str, Any]:
-        config = self._config
-        if family == "rnn":
-            return self._rnn_settings(config.subwords.hidden) | {"classes": None}
-        return {"epochs": config.neural.epochs, "threads": config.neural.threads, "seed": config.seed}
-
-    def _subwords(self, families: Iterable[str], **where: Any) -> Iterator[Run]:
-        stage = self._config.subwords
-        for family in families:
-            if family == "ngram":
-                yield from self._ngrams("orders", stage.orders, stage.rounds, **where)
-            elif family == "rnn":
-                yield from self._rnns(self.subword_settings(family), stage.rounds, **where)
-            else:
-                grid = [self.subword_settings(family)]
-                yield from (Run(family, "default", grid, number, **where) for number in self._rounds(stage.rounds))
-
-    def ngram(self) -> Iterator[Run]:
-        yield from self._ngrams("orders", self._config.ngram.orders)
-
-    def rnn(self, variant: str = "strip") -> Iterator[Run]:
-        for hidden in self._config.rnn.hidden:
-            yield from self._rnns(self._rnn_settings(hidden), variant=variant)
-
-    def depth(self) -> Iterator[Run]:
-        stage = self._config.depth
-        for steps in stage.steps:
-            yield from self._rnns(self._rnn_settings(stage.hidden, depth=steps), stage.rounds)
-
-    def recipes(self) -> Iterator[Run]:
-        stage = self._config.recipes
-        yield from self._ngrams("order5", [5], stage.rounds)
-        for recipe in stage.steps:
-            yield from self._rnns(self._rnn_settings(stage.hidden, recipe), stage.rounds)
-
-    def smoothing(self) -> Iterator[Run]:
-        stage = self._config.smoothing
-        grid = [{"order": stage.order, "smoothing": method} for method in stage.methods]
-        for fraction in stage.fractions:
-            yield from (
-                Run("ngram", "methods", grid, number, fraction=fraction) for number in self._rounds(stage.rounds)
-            )
-
-    def punctuation(self) -> Iterator[Run]:
-        yield from self.rnn("strip")
-        yield from self.rnn("keep")
-
-    def data_size(self) -> Iterator[Run]:
-        stage = self._config.data_size
-        for fraction in stage.fractions:
-            yield from self._ngrams(f"order{stage.order}", [stage.order], fraction=fraction)
-            yield from self._rnns(self._rnn_settings(stage.hidden), fraction=fraction)
-
-    def subwords(self) -> Iterator[Run]:
-        for unit in self._config.subwords.units:
-            yield from self._subwords(["ngram", "rnn"], unit=unit)
-
-    def main_subwords(self, fraction: float = 1.0) -> Iterator[Run]:
-        """Every family on the first unit, which is the one that mixtures and final models use."""
-        yield from self._subwords(["ngram", "rnn", *self._neural], unit=self.unit, fraction=fraction)
-
-    def learning_curves(self) -> Iterator[Run]:
-        for fraction in self._config.learning_curves.fractions:
-            yield from self.main_subwords(fraction)
-
-    def transfer(self) -> Iterator[Run]:
-        stage = self._config.transfer
-        for fraction in stage.fractions:
-            yield from self._subwords(["ngram", *stage.families], unit=self.unit, fraction=fraction)
-            for run in self._subwords(stage.families, unit=self.unit, fraction=fraction, pretrained=True):
-                yield replace(run, grid=[run.grid[0] | {"rate_share": share} for share in stage.rates])
+    name: str
+    runs: list[Run]
+    scores: Path | None = None
+    mixes: bool = True  # Whether it joins the mixture of its unit.

@@ -13,23 +13,40 @@ Key = TypeVar("Key", bound=Hashable)
 
 @dataclass(frozen=True)
 class Trial:
-    facts: dict[str, Any]  # The family, unit, variant, round, fraction, schedule, seconds and so on.
-    settings: dict[str, Any]
+    conditions: dict[str, Any]  # The family, unit, variant, round, fraction, schedule, seconds and so on.
+    settings: dict[str, Any]  # As they were asked for.
     test: Scores
     valid: Scores | None = None
 
     @property
     def model(self) -> str:
-        return model_name(self.facts["family"], self.facts["unit"])
+        return model_name(self.conditions["family"], self.conditions["unit"])
+
+    @property
+    def settings_used(self) -> dict[str, Any]:
+        """With the values that training chose for those that were left to it."""
+        return self.settings | self.conditions.get("chosen", {})
 
     @property
     def validation(self) -> Scores:
         assert self.valid is not None
         return self.valid
 
+    @property
+    def for_choosing(self) -> Scores:
+        """What the final choice rests on: the test fold or, where that is the evaluation set, the validation text."""
+        return self.validation if self.conditions.get("fixed_split") else self.test
+
 
 def model_name(family: str, unit: str) -> str:
     return family if unit == "word" else f"subword-{family}"
+
+
+def is_built_in(model: str) -> bool:
+    """Whether a name is one that the stages give, as opposed to one from the config's `models`."""
+    from lrlm_core.families import TRAINABLE
+
+    return model.removeprefix("subword-") in (*TRAINABLE, "mixture", "floor")
 
 
 def save(path: StrPath, trials: Sequence[Trial]) -> None:
@@ -39,14 +56,14 @@ def save(path: StrPath, trials: Sequence[Trial]) -> None:
         for name, part in (("test", trial.test), ("valid", trial.valid))
         if part
     }
-    scores.save(path, parts, {"trials": [[trial.facts, trial.settings] for trial in trials]})
+    scores.save(path, parts, {"trials": [[trial.conditions, trial.settings] for trial in trials]})
 
 
 def load(paths: Iterable[StrPath]) -> list[Trial]:
     return [
-        Trial(facts, settings, parts[f"test-{index}"], parts.get(f"valid-{index}"))
+        Trial(conditions, settings, parts[f"test-{index}"], parts.get(f"valid-{index}"))
         for parts, info in map(scores.load, paths)
-        for index, (facts, settings) in enumerate(info["trials"])
+        for index, (conditions, settings) in enumerate(info["trials"])
     ]
 
 

@@ -109,7 +109,7 @@ def find_files(path: StrPath) -> list[Path]:
     for match in matches:
         if match.is_dir():
             inside = (file for file in sorted(match.rglob("*")) if file.is_file())
-            files += (file for file in inside if not any(map(_is_hidden, file.relative_to(match).parts)))
+            files += (file for file in inside if not any(map(is_hidden, file.relative_to(match).parts)))
         else:
             files.append(match)
     if not files:
@@ -117,7 +117,7 @@ def find_files(path: StrPath) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 

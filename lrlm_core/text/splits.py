@@ -9,20 +9,27 @@ import numpy as np
 from lrlm_core._support.arrays import Ints, Mask
 from lrlm_core.errors import LrlmError
 
-EVALUATION = -1  # As a part; the folds are numbered from 0.
+# Parts. The folds are numbered from 0, and so is the training text of a fixed split.
+EVALUATION, VALIDATION, UNASSIGNED = -1, -2, 0
 
 
 @dataclass(frozen=True)
 class Split:
-    """The sentences that a study uses, shuffled."""
+    """The sentences that a study uses: shuffled or, in a fixed split, in their own order."""
 
     sentences: Ints  # Their positions in the corpus.
     parts: Ints
     groups: Ints  # What was shuffled, and what the bootstrap resamples: each sentence, or its document.
 
     @property
+    def is_fixed(self) -> bool:
+        """Whether the validation and test text were given, so that there is one round and no folds."""
+        return VALIDATION in self.parts
+
+    @property
     def development(self) -> Ints:
-        return np.flatnonzero(self.parts != EVALUATION)
+        """All that a final model may be trained on."""
+        return np.flatnonzero(self.parts >= 0)
 
     @property
     def evaluation(self) -> Ints:
@@ -30,6 +37,8 @@ class Split:
 
     def round(self, number: int) -> tuple[Ints, Ints, Ints]:
         """Training, validation and test sentences. Round k, from 1, tests on fold k and validates on the next."""
+        if self.is_fixed:
+            return self.development, np.flatnonzero(self.parts == VALIDATION), self.evaluation
         test, valid = self.parts == number - 1, self.parts == number % (self.parts.max() + 1)
         return np.flatnonzero(~test & ~valid & (self.parts != EVALUATION)), np.flatnonzero(valid), np.flatnonzero(test)
 
@@ -39,10 +48,10 @@ def leading(sentences: Ints, fraction: float) -> Ints:
     return sentences[: max(1, round(fraction * len(sentences)))]
 
 
-def first_copies(keys: Sequence[str], fixed_test: Mask) -> Ints:
-    """For each sentence, the first with the same key. A fixed test set's sentences count as coming first."""
+def first_copies(keys: Sequence[str], given_parts: Ints) -> Ints:
+    """For each sentence, the first with the same key. Fixed test text counts as first, then validation text."""
     first: dict[str, int] = {}
-    for index in np.argsort(~fixed_test, kind="stable").tolist():
+    for index in np.lexsort((given_parts != VALIDATION, given_parts != EVALUATION)).tolist():
         first.setdefault(keys[index], index)
     return np.array([first[key] for key in keys])
 
@@ -90,3 +99,19 @@ def split(
     sentences = np.concatenate((pool, np.flatnonzero(fixed_test)))
     parts = np.concatenate((_deal(sizes, shares)[which], np.full(fixed_test.sum(), EVALUATION)))
     return Split(sentences, parts, groups[firsts[sentences]])
+
+
+def fixed(
+    groups: Ints, firsts: Ints, words: Ints, given_parts: Ints, keep_repeats: bool, max_words: int | None, seed: int
+) -> Split:
+    """A split that was given. The test text stays whole, and a sentence that two parts share goes to the later."""
+    is_first = firsts == np.arange(len(firsts))
+    kept = (given_parts[firsts] == given_parts) & (keep_repeats | is_first | (given_parts != UNASSIGNED))
+    if max_words:
+        pool = np.flatnonzero(kept & (given_parts == UNASSIGNED))
+        pool = pool[np.argsort(np.random.default_rng(seed).permutation(groups.max() + 1)[groups[pool]], kind="stable")]
+        kept[pool[np.cumsum(words[pool]) > max_words]] = False
+    for part, name in ((UNASSIGNED, "training"), (VALIDATION, "validation")):
+        if not kept[given_parts == part].any():
+            raise LrlmError(f"no {name} text is left once the sentences of the other parts are taken out of it")
+    return Split(np.flatnonzero(kept), given_parts[kept], groups[firsts[kept]])

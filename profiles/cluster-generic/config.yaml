@@ -10,13 +10,7 @@ jobs: 100
 retries: 2  # Each doubles the job's memory and run time.
 latency-wait: 60
 keep-going: true
-default-resources: {gpu: 0}
 
 # The rules mark the jobs that are short. They are sent in bundles of these sizes, each on at most 4 cores.
 cores: 4
 group-components: {training: 16, retraining: 8, analysis: 8}
-
-set-resources:
-  train_neural: {gpu: 1}
-  retrain_neural: {gpu: 1}
-  pretrain_neural: {gpu: 1}

@@ -14,5 +14,14 @@ else
     [ "$gpus" = 0 ] || resources+=":ngpus=$gpus"
     options=(-j oe -l "$resources" -l "walltime=$time")
 fi
-mkdir -p .snakemake/qsub_logs
-qsub -N lrlm -V -o "$PWD/.snakemake/qsub_logs/" "${options[@]}" ${own[@]+"${own[@]}"} "$script"
+
+# Schedulers may forget a job as soon as it ends, so the job writes down its own exit status for qstat.sh.
+logs=$PWD/.snakemake/qsub_logs
+mkdir -p "$logs"
+job=$(mktemp "$logs/job.XXXXXXXX")
+printf '#!/usr/bin/env bash\nbash %q\nstatus=$?\necho $status > %q\nexit $status\n' "$job" "$job.status" > "$job.sh"
+cp "$script" "$job"
+id=$(qsub -N lrlm -V -o "$logs/" "${options[@]}" ${own[@]+"${own[@]}"} "$job.sh")
+ln -sf "$job.status" "$logs/$id.status"
+rm -f "$logs/$id.misses"
+echo "$id"

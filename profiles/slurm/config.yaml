@@ -9,8 +9,3 @@ keep-going: true
 # The rules mark the jobs that are short. They are sent in bundles of these sizes, each on at most 4 cores.
 cores: 4
 group-components: {training: 16, retraining: 8, analysis: 8}
-
-set-resources:
-  train_neural: {gpu: 1}
-  retrain_neural: {gpu: 1}
-  pretrain_neural: {gpu: 1}

@@ -1,1 +1,1 @@
-"""From saved scores to the rows of each table, one corpus at a time."""
+"""The analysis that stages share: from saved scores to rows for each round, and from those to statistics."""

@@ -1,54 +1,45 @@
-"""A study's tables, and their summaries over rounds."""
+"""A study's record and tables, as pandas reads them."""
 
 import json
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from lrlm_core.study.report.csv_files import from_text
+from lrlm_core.study.csv_files import Row, from_text
+from lrlm_core.study.running import paths
 
-_TEXT_COLUMNS = "corpus", "examples"
+_TEXT_COLUMNS = "corpus", "model", "baseline", "examples"  # A name such as NA or 1 stays text.
 
 
 class Results:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.record: dict[str, Any] = json.loads((folder / "record.json").read_bytes())
+        self.record: dict[str, Any] = json.loads((folder / paths.RECORD).read_bytes())
         self.config: dict[str, Any] = self.record["config"]
+        self.fixed_splits: list[str] = self.record["fixed_splits"]  # The corpora that have one.
+        self.files_read: list[str] = []
 
-    def __contains__(self, table: str) -> bool:
-        return (self.folder / "tables" / f"{table}.csv").exists()
+    def has(self, file: str) -> bool:
+        return (self.folder / file).exists()
 
-    def __getitem__(self, table: str) -> pd.DataFrame:
+    def read(self, file: str) -> pd.DataFrame:
+        """A CSV file, by its path within the results folder."""
+        self.files_read += [file] if file not in self.files_read else []
         converters = dict.fromkeys(_TEXT_COLUMNS, from_text)
-        return pd.read_csv(
-            self.folder / "tables" / f"{table}.csv", converters=converters, keep_default_na=False, na_values=""
-        )
+        return pd.read_csv(self.folder / file, converters=converters, keep_default_na=False, na_values="")
+
+    def rounds(self, table: str) -> pd.DataFrame:
+        """`tables/TABLE.csv`, with a column that marks the rows of fixed splits."""
+        rows = self.read(f"{paths.TABLES}/{table}.csv")
+        return rows.assign(fixed_split=rows["corpus"].isin(self.fixed_splits))
 
 
-def standard_error(values: Any) -> float:
-    """The thesis' (3.2): the population standard deviation over the root of the number of rounds."""
-    values = np.asarray(values, float)
-    return float(values.std() / np.sqrt(len(values))) if len(values) > 1 and np.isfinite(values).all() else np.nan
+def rows_of(frame: pd.DataFrame) -> list[Row]:
+    """With a named index as columns, nothing for a missing value, and whole numbers without a point."""
 
+    def plain(value: Any) -> Any:
+        return None if pd.isna(value) else int(value) if isinstance(value, float) and value.is_integer() else value
 
-def means(rows: pd.DataFrame, column: str, value: str = "perplexity", statistic: Any = "mean") -> pd.DataFrame:
-    """A row for each corpus and a column for each value of `column`, both in the order in which they first appear."""
-    summary = rows.groupby(["corpus", column], sort=False)[value].agg(statistic).unstack()
-    return summary.reindex(index=rows["corpus"].unique(), columns=rows[column].unique())
-
-
-def chosen_by_validation(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    """In each round, the setting that did best on the validation fold."""
-    return rows.loc[sorted(rows.groupby(["corpus", "model", "round", *keys])["valid_perplexity"].idxmin())]
-
-
-def lowest(summary: pd.DataFrame) -> "pd.Series[str]":
-    """For each corpus, the column that holds its lowest figure."""
-    return summary.idxmin(axis=1).astype(str)
-
-
-def percent_change(new: Any, old: Any) -> Any:
-    return 100 * (new / old - 1)
+    frame = frame.reset_index(drop=frame.index.names == [None])
+    return [{str(name): plain(value) for name, value in row.items()} for row in frame.to_dict("records")]

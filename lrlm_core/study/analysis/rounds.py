@@ -5,16 +5,16 @@ from pathlib import Path
 
 from lrlm_core.evaluation.scores import PUNCTUATION, Scores
 from lrlm_core.study import trials
-from lrlm_core.study.report.csv_files import Row
+from lrlm_core.study.csv_files import Row
 from lrlm_core.study.trials import Trial
 
-_FACTS = "unit", "variant", "round", "run", "fraction", "words", "missing_share", "pretrained"
-_SETTINGS = "order", "smoothing", "hidden", "recipe", "depth", "rate_share"
+_CONDITIONS = "unit", "variant", "round", "fraction", "words", "missing_share", "pretrained"
 
 
 def describe(trial: Trial) -> Row:
-    settings = {name: trial.settings.get(name) for name in _SETTINGS}
-    return {"model": trial.model, **settings, **{name: trial.facts.get(name) for name in _FACTS}}
+    """The model, with a column for each setting that it ran with."""
+    conditions = {name: trial.conditions.get(name) for name in _CONDITIONS}
+    return {"model": trial.model, **trial.settings_used, **conditions}
 
 
 def figures(scores: Scores) -> Row:
@@ -27,15 +27,19 @@ def figures(scores: Scores) -> Row:
     }
 
 
-def rounds(files: Sequence[Path]) -> list[Row]:
-    rows = []
-    for trial in trials.load(files):
-        words_only = trial.test.without(PUNCTUATION).perplexity if trial.facts["variant"] == "keep" else None
-        extra = {"valid_perplexity": trial.validation.perplexity, "words_only_perplexity": words_only}
-        rows.append(describe(trial) | extra | figures(trial.test))
-    return rows
+def validation_figures(scores: Scores) -> Row:
+    return {"valid_perplexity": scores.perplexity, "valid_bits_per_character": scores.bits_per_character}
 
 
-def timings(files: Sequence[Path]) -> list[Row]:
-    """Kept apart from the other tables, which repeat exactly."""
-    return [describe(trial) | {"cpu_seconds": round(trial.facts["seconds"], 3)} for trial in trials.load(files)]
+def row_of(trial: Trial) -> Row:
+    words_only = trial.test.without(PUNCTUATION).perplexity if trial.conditions["variant"] == "keep" else None
+    extra = validation_figures(trial.validation) | {"words_only_perplexity": words_only}
+    return describe(trial) | extra | figures(trial.test)
+
+
+def rounds(scores: Sequence[Path]) -> list[Row]:
+    return list(map(row_of, trials.load(scores)))
+
+
+def timings(scores: Sequence[Path]) -> list[Row]:
+    return [describe(trial) | {"cpu_seconds": round(trial.conditions["seconds"], 3)} for trial in trials.load(scores)]

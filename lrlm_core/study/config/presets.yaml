@@ -1,4 +1,4 @@
-# What each preset changes from the defaults in schema.py.
+# What each preset changes from the stages' own defaults.
 thesis: {}
 quick:
   split: {rounds: 3}
@@ -12,3 +12,5 @@ quick:
   learning_curves: {enabled: false, fractions: [0.25, 1.0]}
   keyboard: {enabled: false, words: 150}
   final: {seeds: 2, resamples: 500}
+own:
+  only: [final, report]  # Every other stage is off, unless the config names it.

@@ -9,6 +9,7 @@ import jinja2
 
 from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
+from lrlm_core.study.running.user_files import find_corpus
 from lrlm_core.text import reading, sentences
 
 _ENOUGH_DOCUMENTS = 30  # For ten folds and an evaluation set of several documents each.
@@ -16,7 +17,7 @@ _ENOUGH_DOCUMENTS = 30  # For ten folds and an evaluation set of several documen
 
 def _has_paragraphs(path: str) -> bool | None:
     """None where the files cannot be read as they are; the study will then say why."""
-    files = reading.find_files(path)
+    files = find_corpus(path)
     try:
         texts = [reading.read_file(file).text for file in files[:: len(files) // 50 + 1]]
     except LrlmError:
@@ -30,7 +31,7 @@ def write(output: str, paths: Sequence[str]) -> None:
     names = [Path(path).resolve().name.partition(".")[0] or "corpus" for path in paths]
     names = [f"{name}-{number}" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
     corpora = [
-        (name, path, _has_paragraphs(path), len(reading.find_files(path)) >= _ENOUGH_DOCUMENTS)
+        (name, path, _has_paragraphs(path), len(find_corpus(path)) >= _ENOUGH_DOCUMENTS)
         for name, path in zip(names, paths, strict=True)
     ]
     environment = jinja2.Environment(

@@ -10,13 +10,14 @@ import numpy as np
 from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.jobs import sources
-from lrlm_core.text import damage, splits, words
+from lrlm_core.study.jobs.sources import PlannedSource, read
+from lrlm_core.text import damage, raw, splits, words
 from lrlm_core.text.preparation import Preparation
-from lrlm_core.text.raw import Finding, Prepared
-from lrlm_core.text.raw import prepare as prepare_documents
+from lrlm_core.text.raw import Finding
 from lrlm_core.text.reading import Document
+from lrlm_core.text.splits import EVALUATION, UNASSIGNED, VALIDATION
 from lrlm_core.text.tokens import Tokens
+from lrlm_core.text.vocabulary import tokenise_sentences
 
 
 def _without_punctuation(tokens: Tokens, fold_case: bool = False) -> Tokens:
@@ -27,59 +28,103 @@ def _findings(kind: str, found: Mapping[str, Finding]) -> list[dict[str, Any]]:
     return [{"kind": kind, "reason": reason, **asdict(finding)} for reason, finding in found.items()]
 
 
-def prepare(output: Path, downloads: Sequence[Path], corpus: Mapping[str, Any], case: str) -> None:
-    """Tokenise the corpus, and its fixed test set if it has one, with punctuation kept."""
-    preparation = Preparation("keep", case, corpus["split_sentences"])
-
-    def read(listed: Sequence[Mapping[str, Any]]) -> Prepared:
-        by_checksum = {path.name: path for path in downloads}
-        documents = [each for source in listed for each in sources.read(source, corpus["encoding"], by_checksum)]
-        for unwanted in corpus["delete"]:
-            documents = [Document(each.name, each.text.replace(unwanted, "")) for each in documents]
-        prepared = prepare_documents(documents, preparation)
-        print(prepared.summary())
-        return prepared
-
-    main = read(corpus["sources"])
-    tokens, documents = main.tokens, main.documents
-    if corpus["test"]:
-        test = read(corpus["test"])
-        tokens = Tokens.split([Document("the corpus", part.tokens.text()) for part in (main, test)])
-        documents = np.concatenate((documents, test.documents + documents[-1] + 1))
-    findings = _findings("dropped", main.dropped) + _findings("looks damaged", damage.inspect(main))
-    header = {"preparation": asdict(preparation), "findings": findings}
-    arrays = {"documents": documents, "fixed_test": np.arange(len(tokens)) >= len(main.tokens)}
-    storage.write(output, "prepared text", header, tokens.arrays() | arrays)
+def _joined(texts: Sequence[Tokens]) -> Tokens:
+    if len(texts) == 1:
+        return texts[0]
+    tokens = Tokens.split([Document("the corpus", text.text()) for text in texts])
+    firsts = np.cumsum([0, *(text.documents[-1] + 1 for text in texts)])
+    tokens.documents = np.concatenate([text.documents + first for text, first in zip(texts, firsts, strict=False)])
+    return tokens
 
 
-def split(output: Path, prepared: Path, name: str, by: str, **settings: Any) -> None:
+def prepare(
+    output: Path,
+    sources: Sequence[PlannedSource],
+    valid: Sequence[PlannedSource],
+    test: Sequence[PlannedSource],
+    encoding: str,
+    delete: Sequence[str],
+    preparing: Mapping[str, Any] | None,
+) -> None:
+    """Tokenise the corpus and any fixed parts, with punctuation kept. Without `preparing`, only split at spaces."""
+    preparation = Preparation("keep", **preparing) if preparing else None
+    texts, findings = {}, []
+    for part, listed in ((UNASSIGNED, sources), (VALIDATION, valid), (EVALUATION, test)):
+        documents = [document for source in listed for document in read(source, encoding)]
+        for unwanted in delete:
+            documents = [each._replace(text=each.text.replace(unwanted, "")) for each in documents]
+        if documents and preparation:
+            prepared = raw.prepare(documents, preparation)
+            print(prepared.summary())
+            texts[part] = prepared.tokens
+            if part == UNASSIGNED:
+                findings = _findings("dropped", prepared.dropped) + _findings("looks damaged", damage.inspect(prepared))
+        elif documents:
+            texts[part] = tokenise_sentences(documents, None)
+    header = {"preparation": preparation and asdict(preparation), "findings": findings}
+    given = np.repeat(list(texts), list(map(len, texts.values())))
+    storage.write(output, "prepared text", header, _joined(list(texts.values())).arrays() | {"given_parts": given})
+
+
+def split(
+    output: Path,
+    prepared: Path,
+    name: str,
+    by: str,
+    folds: int,
+    evaluation_share: float,
+    keep_repeats: bool,
+    max_words: int | None,
+    seed: int,
+) -> None:
     with storage.reading(prepared, "prepared text") as (header, arrays):
-        tokens, documents, fixed_test = Tokens.restore(arrays), arrays["documents"], arrays["fixed_test"]
+        tokens, given = Tokens.restore(arrays), arrays["given_parts"]
     bare = _without_punctuation(tokens, fold_case=True)
-    keys = bare.lines()
-    firsts, everything = splits.first_copies(keys, fixed_test), np.arange(len(tokens))
+    keys = (
+        [key or line for key, line in zip(bare.lines(), tokens.lines(), strict=True)]
+        if 0 in bare.lengths
+        else bare.lines()
+    )
+    firsts, everything = splits.first_copies(keys, given), np.arange(len(tokens))
+    groups = tokens.documents if by == "document" else everything
+    is_fixed, words_in = VALIDATION in given, (bare if header["preparation"] else tokens).lengths
+    as_published = is_fixed and not header["preparation"]
     try:
-        chosen = splits.split(
-            documents if by == "document" else everything, firsts, bare.lengths, fixed_test, **settings
-        )
+        if is_fixed:
+            chosen = splits.fixed(
+                groups, everything if as_published else firsts, words_in, given, keep_repeats, max_words, seed
+            )
+        else:
+            chosen = splits.split(
+                groups, firsts, words_in, given == EVALUATION, folds=folds, evaluation_share=evaluation_share,
+                keep_repeats=keep_repeats, max_words=max_words, seed=seed,
+            )  # fmt: skip
     except LrlmError as error:
         raise LrlmError(f"{name}: {error}") from None
     dropped: dict[str, Finding] = {}
+    shared: dict[str, Finding] = {}
+    copied = {EVALUATION: "copies of test sentences", VALIDATION: "copies of validation sentences"}
+    crosses, is_repeat = given[firsts] != given, firsts != everything
     for index in np.setdiff1d(everything, chosen.sentences).tolist():
-        reason = "repeats" if firsts[index] != index and not settings["keep_repeats"] else "sentences beyond max_words"
-        dropped.setdefault("copies of test sentences" if fixed_test[firsts[index]] else reason, Finding()).add(
-            keys[index]
-        )
-    findings = header["findings"] + _findings("dropped", dropped)
-    storage.write(output, "split", {"findings": findings, "repeat_rate": (firsts != everything).mean()}, vars(chosen))
+        reason = "repeats" if is_repeat[index] and not (keep_repeats or as_published) else "sentences beyond max_words"
+        reason = copied[given[firsts[index]]] if crosses[index] and not as_published else reason
+        dropped.setdefault(reason, Finding()).add(keys[index])
+    for index in chosen.sentences[crosses[chosen.sentences]].tolist():
+        shared.setdefault(copied[given[firsts[index]]], Finding()).add(keys[index])
+    findings = header["findings"] + _findings("dropped", dropped) + _findings("kept, as published", shared)
+    made = {"findings": findings, "repeat_rate": is_repeat.mean(), "in_documents": is_fixed or by == "document"}
+    storage.write(output, "split", made, vars(chosen))
 
 
-def variant(output: Path, prepared: Path, split_file: Path, punctuation: str) -> None:
+def variant(output: Path, prepared: Path, split: Path, punctuation: str) -> None:
     with (
         storage.reading(prepared, "prepared text") as (header, arrays),
-        storage.reading(split_file, "split") as (_, parts),
+        storage.reading(split, "split") as (made, parts),
     ):
         chosen = splits.Split(**parts)
         tokens = Tokens.restore(arrays).select(chosen.sentences)
-    preparation = Preparation(**header["preparation"] | {"punctuation": punctuation})
-    SplitCorpus(_without_punctuation(tokens) if punctuation == "strip" else tokens, chosen, preparation).save(output)
+    if not made["in_documents"]:  # Shuffled sentences are each a document of their own.
+        tokens.documents = np.arange(len(tokens))
+    preparation = Preparation(**header["preparation"] | {"punctuation": punctuation}) if header["preparation"] else None
+    tokens = _without_punctuation(tokens) if preparation and punctuation == "strip" else tokens
+    SplitCorpus(tokens, chosen, preparation, made["in_documents"]).save(output)

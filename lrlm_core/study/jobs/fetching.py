@@ -2,13 +2,19 @@
 
 import hashlib
 import shutil
+import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
 
 _TIMEOUT_SECONDS = 60
+_RETRIES = 5
+_BUSY = 429, 500, 502, 503, 504
 
 
 def sha256_of(file: Path) -> str:
@@ -23,13 +29,28 @@ def _in_mirror(mirror: Path, url: str, sha256: str) -> Path | None:
     return next((file for file in files if sha256_of(file) == sha256), None)
 
 
+def _patiently(request: Callable[[], str]) -> str:
+    """Ask a busy server again, after the time that it names or a growing one."""
+    for attempt in range(_RETRIES):
+        try:
+            return request()
+        except OSError as error:
+            response: Any = getattr(error, "response", None)
+            if getattr(response, "status_code", None) not in _BUSY:
+                raise
+            asked = response.headers.get("Retry-After", "")
+            time.sleep(min(int(asked) if asked.isdecimal() else 2**attempt, _TIMEOUT_SECONDS))
+    return request()
+
+
 def _download(url: str, sha256: str, folder: str) -> Path:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
     downloader = (pooch.FTPDownloader if url.startswith("ftp:") else pooch.HTTPDownloader)(timeout=_TIMEOUT_SECONDS)
     try:
-        return Path(pooch.retrieve(url, f"sha256:{sha256}", "download", folder, downloader=downloader))
+        retrieve = partial(pooch.retrieve, url, f"sha256:{sha256}", "download", folder, downloader=downloader)
+        return Path(_patiently(retrieve))
     except OSError as error:
         raise LrlmError(
             f"could not download {url} ({error}). Try again with a network, or download it elsewhere, put it in a "

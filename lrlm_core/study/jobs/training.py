@@ -1,41 +1,68 @@
-"""The jobs that train a model of any family and keep its scores."""
+"""Training a model of any family on a round of a corpus, and keeping its scores."""
 
-import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
-from lrlm_core import families
+from lrlm_core._support.imports import resolve
+from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.scores import PUNCTUATION, Scores
 from lrlm_core.model import Model, Training
 from lrlm_core.study import trials
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.jobs.data_size import FullVocabulary
+from lrlm_core.study.jobs.sources import UserFile, as_planned
 from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
-from lrlm_core.text.reading import Document
 from lrlm_core.text.tokens import Tokens
-from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings
+from lrlm_core.text.vocabulary import VocabularySettings, read_word_list
 
 
-def _vocabulary(corpus: SplitCorpus, text: Tokens, unit: str, unknown_words: Mapping[str, Any]) -> Training:
-    settings = VocabularySettings(unit, **unknown_words if unit == "word" else {})
-    return Training(*Vocabulary.fit(text, settings, corpus.preparation), show_progress=True)
+class Recipe(TypedDict):
+    """All that makes a model, apart from its text and its family's own settings."""
+
+    family: str  # Its class, as `module:name`.
+    units: dict[str, Any]  # The fields of `VocabularySettings`.
+    word_list: UserFile | None
 
 
-def _fit(family: str, training: Training, settings: Mapping[str, Any]) -> tuple[Model, dict[str, Any]]:
-    kind, start = families.family(family), time.process_time()
-    chosen = dict(settings)
-    if share := chosen.pop("rate_share", None):
-        chosen["learning_rate"] = share * vars(kind.settings())["learning_rate"]
-    model = kind.fit(training, kind.settings.from_mapping(chosen))
+def tokenise(recipe: Recipe, corpus: SplitCorpus, text: Tokens) -> Training:
+    fixed = None
+    if recipe["word_list"]:
+        with as_planned([recipe["word_list"]]) as (file,):
+            fixed = read_word_list(file, corpus.preparation)
+    training = resolve(recipe["family"]).tokenise(
+        text, VocabularySettings(**recipe["units"]), corpus.preparation, fixed
+    )
+    return replace(training, show_progress=True)
+
+
+def fit(recipe: Recipe, training: Training, settings: Mapping[str, Any]) -> tuple[Model, dict[str, Any]]:
+    """The model, and the conditions of its trial that training decides."""
+    kind: type[Model] = resolve(recipe["family"])
+    start = time.process_time()
+    model = kind.fit(training, kind.settings.from_mapping(dict(settings)))
     for note in model.info.get("notes", ()):
         print(f"note: {note}")
-    return model, {"family": family, "schedule": model.info.get("schedule"), "seconds": time.process_time() - start}
+    model.require_probabilities("a study")
+    return model, {
+        "family": kind.family,
+        "unit": recipe["units"]["unit"],
+        "units": recipe["units"] | {"unit": model.vocabulary.unit},  # A small text may not fill the pieces asked for.
+        "chosen": model.chosen_settings,
+        "schedule": model.info.get("schedule"),
+        "epochs_kept": model.epochs_kept,
+        "seconds": time.process_time() - start,
+    }
+
+
+def model_beside(scores: Path) -> Path:
+    """Where a job that keeps its model puts it."""
+    return scores.with_suffix(".lm")
 
 
 def _with_punctuation(scores: Scores, text: Tokens) -> Scores:
@@ -45,76 +72,54 @@ def _with_punctuation(scores: Scores, text: Tokens) -> Scores:
     return replace(scores, flags=scores.flags + marks[text.ids].view(np.uint8) * PUNCTUATION)
 
 
+def _tuning(earlier: Path, text: Tokens) -> Training:
+    from lrlm_core import families
+
+    model = families.load(earlier)
+    ids = model.vocabulary.encode(text).ids
+    return Training(model.vocabulary, ids, start_from=model, show_progress=True, documents=text.documents)
+
+
 def cross_validate(
-    corpus: SplitCorpus,
-    family: str,
+    output: Path,
+    corpus: Path,
+    recipe: Recipe,
     grid: Sequence[Mapping[str, Any]],
-    unit: str,
-    unknown_words: Mapping[str, Any],
     round: int,
-    fraction: float,
-    start_from: Model | None = None,
-) -> list[Trial]:
+    fraction: float = 1.0,
+    start_from: Path | None = None,
+    keep_model: bool = False,
+) -> None:
     """Train each setting of a grid on one round's training part, or a fraction of it; score its other two parts."""
-    whole, valid, test = corpus.round(round)
+    split = SplitCorpus.load(corpus)
+    whole, valid, test = split.round(round)
     text = whole.select(splits.leading(np.arange(len(whole)), fraction))
-    if start_from:
-        ids = start_from.vocabulary.encode(text).ids
-        training = Training(start_from.vocabulary, ids, start_from=start_from, show_progress=True)
-    else:
-        training = _vocabulary(corpus, text, unit, unknown_words)
-    training = replace(training, valid=training.vocabulary.encode(valid))
-    variant = corpus.preparation.punctuation
-    facts = {"unit": unit, "variant": variant, "round": round, "fraction": fraction, "words": int(text.lengths.sum())}
-    if start_from:
-        facts["pretrained"] = True
-    full = None
-    if unit == "word" and fraction < 1:
-        full = _vocabulary(corpus, whole, unit, unknown_words).vocabulary
+    training = (_tuning(start_from, text) if start_from else tokenise(recipe, split, text)).validated_on(valid)
+    variant, on_words = split.preparation.punctuation if split.preparation else None, not training.vocabulary.subwords
+    conditions = {"variant": variant, "round": round, "fraction": fraction, "words": int(text.lengths.sum())}
+    conditions |= {"pretrained": bool(start_from) or None, "fixed_split": split.split.is_fixed}
+    full = tokenise(recipe, split, whole).vocabulary if on_words and fraction < 1 else None
 
     def scorer(part: Tokens) -> Callable[[Model], Scores]:
         encoded = training.vocabulary.encode(part)
         rule = FullVocabulary(full, training.vocabulary, valid, part) if full else None
         if rule and part is test:
-            facts["missing_share"] = rule.missing_share
+            conditions["missing_share"] = rule.missing_share
 
         def score(model: Model) -> Scores:
-            log_probs = model.log_probs(encoded.ids)
-            scores = rule.extend(log_probs) if rule else Scores.given(log_probs, training.vocabulary, part, encoded)
-            return _with_punctuation(scores, part) if variant == "keep" and unit == "word" else scores
+            scores = Scores.of(model, part, encoded)
+            scores = (rule.extend(scores.log_probs) if rule else scores).tied_to(part)
+            return _with_punctuation(scores, part) if variant == "keep" and on_words else scores
 
         return score
 
     on_test, on_valid = scorer(test), scorer(valid)
     results = []
     for settings in grid:
-        model, made = _fit(family, training, settings)
-        results.append(Trial(facts | made, dict(settings), on_test(model), on_valid(model)))
-    return results
-
-
-def retrain(output: Path, corpus_file: Path, selection: Path, model: str, run: int, unknown_words: Any) -> None:
-    """Train a chosen model on the whole development set, and score the evaluation set (thesis 3.9).
-
-    `output` is a folder for the scores and, from the first run, the model. Each later run takes the next seed.
-    """
-    corpus, chosen = SplitCorpus.load(corpus_file), json.loads(selection.read_bytes())["models"][model]
-    settings = chosen["settings"] | ({"seed": chosen["settings"]["seed"] + run - 1} if run > 1 else {})
-    training = _vocabulary(corpus, corpus.development, chosen["unit"], unknown_words)
-    trained, made = _fit(chosen["family"], replace(training, schedule=chosen["schedule"]), settings)
-    output.mkdir(parents=True, exist_ok=True)
-    facts = made | {"unit": chosen["unit"], "run": run}
-    trials.save(output / "scores", [Trial(facts, settings, Scores.of(trained, corpus.evaluation))])
-    if run == 1:
-        trained.save(output / "model")
-
-
-def pretrain(output: Path, target: Path, sources: Sequence[Path], family: str, unit: str, settings: Any) -> None:
-    """Train on the first round of several corpora together, less any sentence that the target corpus also has."""
-    taken = set(SplitCorpus.load(target).tokens.lines())
-    corpora = [SplitCorpus.load(source) for source in sources]
-    rounds = [corpus.round(1) for corpus in corpora]
-    texts = ("".join(f"{line}\n" for parts in rounds for line in parts[i].lines() if line not in taken) for i in (0, 1))
-    train, valid = (Tokens.split([Document("the sources", text)]) for text in texts)
-    training = _vocabulary(corpora[0], train, unit, {})
-    _fit(family, replace(training, valid=training.vocabulary.encode(valid)), settings)[0].save(output)
+        model, made = fit(recipe, training, settings)
+        if model.looks_back == "document" and not split.in_documents:
+            raise LrlmError(f"{model.family} looks back over a document, so its corpus needs `split_by: document`")
+        results.append(Trial(conditions | made, dict(settings), on_test(model), on_valid(model)))
+        if keep_model:
+            model.save(model_beside(output))
+    trials.save(output, results)

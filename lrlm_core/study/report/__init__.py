@@ -1,1 +1,1 @@
-"""The report: findings, tables and figures, all computed from a study's tables."""
+"""The report: its notebook, its page, its figures' styles, its wording and its exports. Stages write its sections."""

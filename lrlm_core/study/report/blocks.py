@@ -1,10 +1,9 @@
 """What a section of the report is made of. All text is plain: markup is added, and text escaped, when it is shown."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
-from matplotlib.figure import Figure as Drawing
 
 
 @dataclass
@@ -19,17 +18,20 @@ class Table:
 class Figure:
     name: str
     caption: str
-    draw: Callable[[], Drawing]
+    png: bytes
+    width: int  # In the page's pixels.
 
 
 @dataclass
 class Listing:
-    summary: str
+    name: str
     text: str
 
 
 @dataclass
 class Section:
     title: str
-    findings: list[str] = field(default_factory=list)  # Shown here, and at the top of the report.
-    blocks: list[str | Table | Figure | Listing] = field(default_factory=list)
+    findings: Sequence[str]  # Shown here, and at the top of the report.
+    text: Sequence[str]
+    leads: bool  # Whether its findings come first there.
+    blocks: dict[tuple[type, str], Table | Figure | Listing] = field(default_factory=dict)

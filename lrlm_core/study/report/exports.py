@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lrlm_core._support import files
-from lrlm_core.study.report import csv_files
+from lrlm_core.study import csv_files
 from lrlm_core.study.report.blocks import Table
 
 _LATEX = str.maketrans(

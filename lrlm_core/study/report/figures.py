@@ -1,29 +1,45 @@
-"""Figures with a panel for each corpus, so that they read as well with one as with eleven."""
+"""Figures with a panel for each corpus, so that they read as well with one as with eleven. They compute nothing."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import matplotlib.style
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
-from lrlm_core.study.analysis.results import standard_error
-
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.6g}")
 _MARKERS = "osD^vPX"
+_COLOURS = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc", "#ca9161", "#949494"]  # Safe for the colour-blind.
 
 
 def set_style() -> None:
     """Names are drawn as they are, never as mathematics, and PDFs embed fonts that journals accept."""
-    sns.set_theme("paper", "whitegrid", "colorblind", font_scale=1.1, rc={"text.parse_math": False, "pdf.fonttype": 42})
+    sizes = dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 10.5)
+    sizes |= dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 9.7)
+    own = {"text.parse_math": False, "pdf.fonttype": 42, "font.family": "DejaVu Sans"}
+    matplotlib.style.use(["seaborn-v0_8-whitegrid", "seaborn-v0_8-paper", sizes, own])
 
 
-def _error_bar(values: Any) -> tuple[float, float]:
-    return np.mean(values) - standard_error(values), np.mean(values) + standard_error(values)
+def _look(index: int) -> dict[str, Any]:
+    """Of a series."""
+    colour, marker = _COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)]
+    return {"color": colour, "marker": marker, "markersize": 5, "markeredgewidth": 0}
+
+
+def _series(rows: pd.DataFrame, column: str | None, names: Sequence[Any]) -> list[tuple[int, Any, pd.DataFrame]]:
+    parts = ((index, name, rows[rows[column] == name] if column else rows) for index, name in enumerate(names))
+    return [part for part in parts if len(part[2])]
+
+
+def _bounds(rows: pd.DataFrame, value: str) -> tuple[Any, Any]:
+    """Of the error bars: the standard error where the table has one, or else its interval."""
+    if "standard_error" in rows:
+        return rows[value] - rows["standard_error"], rows[value] + rows["standard_error"]
+    return (rows["low"], rows["high"]) if "low" in rows and value == "percent" else (rows[value], rows[value])
 
 
 def _plain_log(axis: Any, low: float, high: float) -> None:
@@ -53,8 +69,6 @@ def _panels(
         panel.set(title=corpus, xlabel="", ylabel="")
         handles, names = panel.get_legend_handles_labels()
         legend |= dict(zip(names, handles, strict=True))
-        if panel.get_legend():
-            panel.legend().remove()
     for spare in panels[count:]:
         spare.remove()
     figure.supxlabel(labels[0], size="medium")
@@ -73,19 +87,14 @@ def _panels(
 def lines(
     rows: pd.DataFrame, x: str, y: str, labels: tuple[str, str], series: str | None = None, log: str = ""
 ) -> Figure:
-    """Means over rounds with their standard errors. `log` holds the letters of the axes that are logarithmic."""
+    """A line for each value of `series`, with error bars. `log` holds the letters of the axes that are logarithmic."""
     rows = rows[np.isfinite(rows[y])]
-    order = list(rows[series].unique()) if series else None
-    styles: dict[str, Any] = (
-        {"hue": series, "style": series, "hue_order": order, "style_order": order, "dashes": False} if series else {}
-    )
-    markers = {"markers": list(_MARKERS[: len(order)])} if order else {"marker": "o"}
-    styles |= {"markersize": 5, "markeredgewidth": 0}
+    names = list(rows[series].unique()) if series else [None]
 
     def draw(panel: Axes, own: pd.DataFrame) -> None:
-        sns.lineplot(
-            own, x=x, y=y, errorbar=_error_bar, err_style="bars", err_kws={"capsize": 2}, ax=panel, **styles, **markers
-        )
+        for index, name, line in _series(own.sort_values(x, kind="stable"), series, names):
+            panel.plot(line[x], line[y], label=name, **_look(index))
+            panel.vlines(line[x], *_bounds(line, y), color=_look(index)["color"], linewidth=1)
         for letter, column, axis in (("x", x, panel.xaxis), ("y", y, panel.yaxis)):
             if letter in log:
                 panel.set(**{f"{letter}scale": "log"})
@@ -98,21 +107,40 @@ def lines(
     return _panels(rows, draw, labels, 2.1, shared_y=False)
 
 
-def dots(rows: pd.DataFrame, x: str, y: str, label: str, series: str | None = None) -> Figure:
-    """A line of dots for each value of `y`: means over rounds with their standard errors."""
+def _dots(
+    panel: Axes, rows: pd.DataFrame, x: str, y: str, order: list[Any], series: str | None, names: list[Any]
+) -> None:
+    for index, name, own in _series(rows, series, names):
+        places = own[y].map(order.index) + min(0.2, 0.6 / len(names)) * (index - (len(names) - 1) / 2)
+        panel.hlines(places, *_bounds(own, x), color=_look(index)["color"], linewidth=1)
+        panel.plot(own[x], places, linestyle="none", label=name, **_look(index))
+    panel.set_yticks(range(len(order)), order)
+    panel.set_ylim(len(order) - 0.5, -0.5)
+
+
+def dots(
+    rows: pd.DataFrame,
+    x: str,
+    y: str,
+    label: str,
+    series: str | None = None,
+    order: Sequence[str] | None = None,
+    zero: bool = False,
+) -> Figure:
+    """A line of dots for each value of `y`, with error bars. `zero` draws a line there."""
     rows = rows[np.isfinite(rows[x])]
-    order, count = list(rows[y].unique()), rows[series].nunique() if series else 1
+    shown = [value for value in order or rows[y].unique() if rows[y].eq(value).any()]
+    names = list(rows[series].unique()) if series else [None]
 
     def draw(panel: Axes, own: pd.DataFrame) -> None:
-        styles = {"hue": series, "markers": list(_MARKERS[:count]), "dodge": 0.45} if count > 1 else {}
-        sns.pointplot(
-            own, x=x, y=y, order=order, orient="y", errorbar=_error_bar, linestyle="none", markersize=3.5,
-            err_kws={"linewidth": 1}, ax=panel, **styles,
-        )  # fmt: skip
-        panel.grid(axis="y", visible=True)
+        _dots(panel, own, x, y, shown, series, names)
         panel.xaxis.set_major_locator(MaxNLocator(3, prune="both", min_n_ticks=3))
+        if zero:
+            panel.axvline(0, color="0.2", linewidth=1)
 
-    return _panels(rows, draw, (label, ""), 0.6 + 0.24 * len(order), shared_y=True)
+    figure = _panels(rows, draw, (label, ""), 0.6 + 0.24 * len(shown), shared_y=True)
+    figure.set_figwidth(max(figure.get_figwidth(), 3.5 + 0.085 * max(map(len, shown), default=0)))  # Room for names.
+    return figure
 
 
 def intervals(rows: pd.DataFrame, x: str, label: str, series: str) -> Figure:
@@ -120,14 +148,9 @@ def intervals(rows: pd.DataFrame, x: str, label: str, series: str) -> Figure:
     corpora, names = list(rows["corpus"].unique()), list(rows[series].unique())
     figure = Figure((7.5, 1.1 + 0.36 * len(corpora)), layout="constrained")
     panel = figure.subplots()
-    for index, (name, marker) in enumerate(zip(names, _MARKERS, strict=False)):
-        own = rows[rows[series] == name]
-        places = own["corpus"].map(corpora.index) + 0.15 * (index - (len(names) - 1) / 2)
-        panel.hlines(places, own["low"], own["high"], color=f"C{index}", linewidth=1)
-        panel.plot(own[x], places, marker, color=f"C{index}", markersize=4.5, markeredgewidth=0, label=name)
+    _dots(panel, rows, x, "corpus", corpora, series, names)
     panel.axvline(0, color="0.2", linewidth=1)
-    panel.set(xlabel=label, ylim=(len(corpora) - 0.5, -0.5))
-    panel.set_yticks(range(len(corpora)), corpora)
+    panel.set_xlabel(label)
     panel.set_yticks(np.arange(len(corpora)) + 0.5, minor=True)
     panel.grid(False, axis="y")
     panel.grid(True, "minor", "y")

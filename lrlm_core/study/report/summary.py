@@ -1,72 +1,24 @@
 """A study's findings, main tables and a few figures, in a form to commit. It holds no text from the corpora."""
 
-import io
 import json
+import shutil
 import subprocess
-from collections.abc import Iterator
+import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from lrlm_core._support import files
+from lrlm_core._support.imports import resolve
 from lrlm_core.errors import LrlmError
-from lrlm_core.study.analysis.over_rounds import Comparison, compare
-from lrlm_core.study.analysis.results import Results, chosen_by_validation
-from lrlm_core.study.report import csv_files, figures, markdown, sections
-from lrlm_core.study.report.blocks import Figure
-from lrlm_core.study.report.csv_files import Row
+from lrlm_core.study import csv_files
+from lrlm_core.study.running import paths
 
-_BITS = "bits_per_character"
-_COPIED = "corpora", "final", "differences", "keyboard"
-_COMPARED = {
-    "ngram": Comparison("order", "previous"),
-    "smoothing": Comparison("smoothing", "best", ("fraction",)),
-    "rnn": Comparison("hidden", "previous"),
-    "depth": Comparison("depth", "best"),
-    "recipes": Comparison("recipe", "first"),
-    "punctuation": Comparison("variant", "first", ("hidden",)),
-    "mixtures": Comparison("model", "best"),
-    "data_size": Comparison("fraction", "best", ("model",)),
-    "subwords": Comparison("unit", "first", ("model",), _BITS),
-    "families": Comparison("model", "first", (), _BITS),
-    "learning_curves": Comparison("model", "first", ("fraction",), _BITS),
-    "transfer": Comparison("pretrained", "first", ("model", "fraction"), _BITS),
-}
-_FIGURES = "against_ngram", "rnn_size", "recipes", "learning_curves"
 _CODE = "Snakefile", "lrlm_core", "rules", "studies", "workflow"
 
 
-def _by_round(results: Results, table: str) -> pd.DataFrame:
-    """The table with one row for each round and compared value."""
-    rows = results[table]
-    if table == "recipes":
-        return rows.fillna({"recipe": "5-gram"})
-    if table == "punctuation":
-        kept = rows[rows["variant"] == "keep"]
-        words_only = kept.assign(variant="keep, words only", perplexity=kept["words_only_perplexity"])
-        return pd.concat((rows, words_only))
-    if table == "subwords":
-        return chosen_by_validation(rows, "unit")
-    if table == "transfer":
-        return chosen_by_validation(rows.fillna({"pretrained": False}), "fraction", "pretrained")
-    return rows
-
-
-def _tables(results: Results) -> Iterator[tuple[str, list[Row]]]:
-    for table in filter(results.__contains__, (*_COPIED, *_COMPARED)):
-        rows: Any = (
-            results[table].to_dict("records")
-            if table in _COPIED
-            else compare(_by_round(results, table), _COMPARED[table])
-        )
-        yield f"{table}.csv", [{name: _short(value) for name, value in row.items()} for row in rows]
-
-
 def _short(value: Any) -> Any:
-    if not isinstance(value, float):
-        return value
-    return None if pd.isna(value) else int(value) if value.is_integer() else float(f"{value:.6g}")
+    return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
 def _commit(workflow: Path) -> str | None:
@@ -79,33 +31,51 @@ def _commit(workflow: Path) -> str | None:
     return git("rev-parse", "HEAD") + (", with changes" if git("status", "--porcelain", "--", *_CODE) else "")
 
 
-def _earlier_files(folder: Path) -> list[Path]:
-    """What an earlier summary wrote here. Any other file is its user's."""
+def _make_room(folder: Path, names: list[str], aside: Path) -> None:
+    """Remove an earlier summary's files, unless one was edited. Any other file is its user's."""
     if not any(folder.glob("*")):
-        return []
+        return
     try:
-        listed = json.loads((folder / "record.json").read_bytes())["summary"]
+        listed = json.loads((folder / paths.RECORD).read_bytes())["summary"]
     except (FileNotFoundError, ValueError, LookupError):
         raise LrlmError(f"{folder} holds files that are not a study's summary; move them first") from None
-    return [file for file in folder.iterdir() if file.name in listed]
-
-
-def write(folder: Path, study: Path, workflow: Path) -> None:
-    results, earlier = Results(study), _earlier_files(folder)
-    built, tables = sections.build(results), dict(_tables(results))
-    blocks = (block for section in built.values() for block in section.blocks)
-    drawn = {f"{block.name}.png": block for block in blocks if isinstance(block, Figure) and block.name in _FIGURES}
-    record = results.record | {"commit": _commit(workflow), "summary": [*tables, *drawn]}
-    folder.mkdir(parents=True, exist_ok=True)
+    has_checksums = isinstance(listed, dict)  # Those of lrlm 0.1 list names alone, and not their README.
+    earlier = [file for file in folder.iterdir() if file.name in (listed if has_checksums else [*listed, "README.md"])]
+    for file in folder.iterdir():
+        if file in earlier and has_checksums and files.checksum(file) != listed[file.name]:
+            raise LrlmError(f"{file} was edited since the summary wrote it; rename or remove it, and ask again")
+        if file not in earlier and file.name in names:
+            raise LrlmError(f"{file} is not the summary's, and is in the way of its own; rename it, and ask again")
     for file in earlier:
-        file.unlink()
-    files.write_text(folder / "record.json", json.dumps(record, indent=1, ensure_ascii=False) + "\n")
-    for name, rows in tables.items():
-        csv_files.write(folder / name, rows)
-    figures.set_style()
-    for name, block in drawn.items():
-        block.draw().savefig(image := io.BytesIO(), format="png", dpi=110)
-        with files.replacing(folder / name) as stream:
-            stream.write(image.getvalue())
-    template = Path(__file__).with_suffix(".md.jinja")
-    markdown.write(folder / "README.md", template, record=record, sections=built, tables=tables, figures=drawn)
+        if has_checksums:
+            file.unlink()
+        else:
+            aside.mkdir(parents=True, exist_ok=True)
+            shutil.move(file, aside / file.name)
+
+
+def write(output: Path, folder: str, record: Path, statistics: Path, stages: Mapping[str, str], workflow: str) -> None:
+    """Write the summary of the `statistics` into `folder`. `output` only marks that it was done."""
+    from lrlm_core.study.analysis.results import rows_of
+    from lrlm_core.study.report import markdown
+    from lrlm_core.study.report.report import Outline
+
+    outline, draft = Outline(record.parent), output.with_name("draft")
+    for address in stages.values():
+        resolve(address).section(outline)
+    draft.mkdir()
+    for name, frame in outline.published_tables.items():
+        csv_files.write(draft / name, [{key: _short(value) for key, value in row.items()} for row in rows_of(frame)])
+    for name, (_, drawing) in outline.published_figures.items():
+        drawing.savefig(draft / name, dpi=110)
+    made = outline.record | {"commit": _commit(Path(workflow))}
+    markdown.write(draft / "README.md", Path(__file__).with_suffix(".md.jinja"), record=made, outline=outline)
+    checksums = {file.name: files.checksum(file) for file in sorted(draft.iterdir())}
+    target = Path(folder)
+    _make_room(target, list(checksums), record.parent / paths.SET_ASIDE / time.strftime("%Y-%m-%d-%H%M%S-summary"))
+    target.mkdir(parents=True, exist_ok=True)
+    text = json.dumps(made | {"summary": checksums}, indent=1, ensure_ascii=False)
+    files.write_text(target / paths.RECORD, f"{text}\n")
+    for name in checksums:
+        shutil.move(draft / name, target / name)
+    output.touch()

@@ -1,20 +1,31 @@
 """Numbers and lists as they read in a sentence or a table cell."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 
-from lrlm_core.study.analysis.results import means, standard_error
+from lrlm_core import families
+from lrlm_core.study.trials import is_built_in
 
-_FAMILIES = {"ngram": "n-gram", "rnn": "RNN", "ffnn": "feed-forward", "lstm": "LSTM", "transformer": "Transformer"}
 _MOST_NAMED = 4
 
 
-def model_label(model: str, with_unit: bool = True) -> str:
-    family = model.removeprefix("subword-")
-    label = _FAMILIES.get(family, family)
-    return f"subword {label}" if with_unit and family != model else label
+def family_label(model: str) -> str:
+    """What the report calls one of the stages' own models, less its unit. A user's name stays as it is."""
+    family = model.removeprefix("subword-") if is_built_in(model) else model
+    return (families.declared(family).label or family) if family in families.TRAINABLE else family
+
+
+def model_label(model: str) -> str:
+    return (
+        f"subword {family_label(model)}" if is_built_in(model) and model.startswith("subword-") else family_label(model)
+    )
+
+
+def in_sentence(model: str) -> str:
+    return f"the {model_label(model)}" if is_built_in(model) else model
 
 
 def decimals(value: float) -> int:
@@ -44,11 +55,37 @@ def with_error(mean: float, error: float) -> str:
     return number(mean) if math.isnan(error) else f"{number(mean)} ({number(error, places)})"
 
 
+def with_interval(rows: pd.DataFrame, value: str, show: Callable[[float], str]) -> "pd.Series[str]":
+    return rows[value].map(show) + " [" + rows["low"].map(show) + ", " + rows["high"].map(show) + "]"
+
+
+def with_seeds(rows: pd.DataFrame) -> list[str]:
+    """For rows of the final evaluation: each one's own measure, its interval, and the spread of its seeds."""
+    texts = []
+    for _, row in rows.iterrows():
+        value, spread = row[row["measure"]], row.get("seed_spread", math.nan)
+        text = f"{number(value)} [{number(row['low'])}, {number(row['high'])}]"
+        texts.append(text if pd.isna(spread) else f"{text} ±{number(spread, decimals(value) + 1)}")
+    return texts
+
+
+def wide(rows: pd.DataFrame, column: str, value: str) -> pd.DataFrame:
+    """A row for each corpus and a column for each value of `column`, both in the order in which they first appear."""
+    table = rows.drop_duplicates(["corpus", column]).pivot(index="corpus", columns=column, values=value)
+    return table.reindex(index=rows["corpus"].unique(), columns=rows[column].unique())
+
+
 def cells(rows: pd.DataFrame, column: str, value: str = "perplexity") -> pd.DataFrame:
-    """`means`, with each standard error in brackets."""
-    centres, errors = means(rows, column, value), means(rows, column, value, standard_error)
-    text = [list(map(with_error, *pair)) for pair in zip(centres.to_numpy(), errors.to_numpy(), strict=True)]
-    return pd.DataFrame(text, centres.index, centres.columns)
+    """`wide`, with each standard error in brackets."""
+    pairs = rows.reindex(columns=[value, "standard_error"]).to_numpy()
+    return wide(rows.assign(cell=[with_error(*pair) for pair in pairs]), column, "cell").fillna("–")
+
+
+def stacked(parts: Mapping[Any, pd.DataFrame], name: str) -> pd.DataFrame:
+    """Tables from `wide` as one, in which each corpus has a row from each."""
+    corpora = next(iter(parts.values())).index
+    rows = {corpus: pd.DataFrame({label: part.loc[corpus] for label, part in parts.items()}).T for corpus in corpora}
+    return pd.concat(rows).rename_axis(["corpus", name])
 
 
 def listing(items: Iterable[object]) -> str:

@@ -1,202 +1,263 @@
-"""The files of a study, and what each is made from. The rules in rules/ ask this; it knows nothing of Snakemake."""
+"""Every job of a study, and what each is made from. The stages fill it in; it knows nothing of Snakemake."""
 
-import hashlib
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 from lrlm_core import families
+from lrlm_core._support.imports import address_of
 from lrlm_core.study.config.schema import Config, Corpus, Source
-from lrlm_core.study.jobs import sources
-from lrlm_core.study.runs import Run, Runs
-from lrlm_core.study.trials import model_name
-
-
-class Table(NamedTuple):
-    """One corpus' share of a table in tables/."""
-
-    name: str
-    stage: str  # The target that asks for it.
-    analysis: str  # A module of study.analysis and its function, as in "rounds:timings".
-    inputs: list[str]
-    settings: dict[str, Any] = {}  # noqa: RUF012
-
-
-def slug(name: str) -> str:
-    """A corpus' name as it appears in paths."""
-    if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name):
-        return name
-    return f"{re.sub('[^A-Za-z0-9]', '', name)[:20] or 'corpus'}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-
-
-def modules_for(*names: str) -> list[str]:
-    """The modules that a job loads by name when it trains or opens models of these families."""
-    return sorted({families.TRAINABLE[name].partition(":")[0] for name in names})
-
-
-class CorpusPlan:
-    def __init__(self, config: Config, corpus: Corpus, root: str) -> None:
-        self.config, self.corpus, self.slug = config, corpus, slug(corpus.name)
-        self.work, self.models = f"{root}/work/{self.slug}", f"{root}/models/{self.slug}"
-        self.downloads = {source.sha256: source.url for source in [*corpus.sources, *corpus.test] if source.sha256}
-        self.stages = Runs(config)
-        self.runs: dict[str, Run] = {}  # By path. Filled as the tables ask for them.
-        is_target = corpus is config.transfer.target
-        listed = [*self._corpus_tables(), *(self._transfer_tables() if is_target else self._study_tables())]
-        if self.runs:
-            listed.append(Table("timings", "tables", "rounds:timings", sorted(self.runs)))
-        self.tables = {table.name: table for table in listed}
-
-    def _paths(self, runs: Iterable[Run]) -> list[str]:
-        named = {f"{self.work}/scores/{run.family}/{run.setting}/round{run.round}.scores": run for run in runs}
-        self.runs |= named
-        return list(named)
-
-    def _main_runs(self, *stages: str) -> list[Run]:
-        methods = {"ngram": self.stages.ngram, "rnn": self.stages.rnn, "subwords": self.stages.main_subwords}
-        return [run for stage in stages if getattr(self.config, stage).enabled for run in methods[stage]()]
-
-    def _corpus_tables(self) -> Iterator[Table]:
-        yield Table("corpora", "corpora", "corpora:corpora", [f"{self.work}/strip.corpus", f"{self.work}/split"])
-        yield Table("cleaning", "corpora", "corpora:cleaning", [f"{self.work}/split"])
-
-    def _transfer_tables(self) -> Iterator[Table]:
-        yield Table("transfer", "transfer", "rounds:rounds", self._paths(self.stages.transfer()))
-
-    def _study_tables(self) -> Iterator[Table]:
-        config = self.config
-        for stage in ("ngram", "rnn", "depth", "recipes", "smoothing", "punctuation", "data_size", "subwords"):
-            section = getattr(config, stage)
-            if section.enabled and self.corpus.name in (getattr(section, "corpora", None) or [self.corpus.name]):
-                yield Table(stage, stage, "rounds:rounds", self._paths(getattr(self.stages, stage)()))
-        words = self._paths(self._main_runs("ngram", "rnn"))
-        if words:
-            yield Table("cross_validation", "tables", "rounds:rounds", words)
-        if config.interpolation.enabled and config.ngram.enabled and config.rnn.enabled:
-            yield Table(
-                "interpolation",
-                "interpolation",
-                "interpolation:interpolation",
-                words,
-                {"step": config.interpolation.step},
-            )
-            yield Table("mixtures", "interpolation", "interpolation:mixtures", words)
-        if config.subwords.enabled:
-            stage = "neural" if config.neural.enabled else "subwords"
-            yield Table("families", stage, "interpolation:mixtures", self._paths(self._main_runs("subwords")))
-        if config.learning_curves.enabled:
-            yield Table(
-                "learning_curves",
-                "learning_curves",
-                "interpolation:mixtures",
-                self._paths(self.stages.learning_curves()),
-            )
-        if self.final_models:
-            yield from self._final_tables()
-
-    def _final_tables(self) -> Iterator[Table]:
-        config, corpus = self.config, self.corpus
-        inputs = [f"{self.work}/strip.corpus", f"{self.work}/selection.json", *self.final_runs()]
-        settings = {"resamples": config.final.resamples, "seed": config.seed}
-        generate = corpus.sources[0].generate
-        untouched = len(corpus.sources) == 1 and not (corpus.test or corpus.delete) and config.prepare.case == "lower"
-        floor = {"generate": generate.model_dump() if generate and untouched else None}
-        yield Table("final", "final", "final:final", inputs, settings | floor)
-        yield Table("differences", "final", "final:differences", inputs, settings)
-        if config.keyboard.enabled:
-            units = [run.unit for run in self.final_models.values()] if config.interpolation.enabled else []
-            mixtures = [model_name("mixture", unit) for unit in dict.fromkeys(units) if units.count(unit) > 1]
-            models = sorted([*self.final_models, *mixtures], key=lambda name: name.startswith("subword"))
-            typing = config.keyboard.model_dump(exclude={"enabled"}) | {"models": models}
-            yield Table("keyboard", "keyboard", "keyboard:keyboard", [inputs[0], self.models], typing)
-
-    @cached_property
-    def final_models(self) -> dict[str, Run]:
-        """The largest candidate of each model that the final evaluation retrains."""
-        wanted = self.config.final.enabled and self.corpus is not self.config.transfer.target
-        return {model_name(run.family, run.unit): run for run in self._main_runs("ngram", "rnn", "subwords") if wanted}
-
-    def candidates(self) -> list[str]:
-        return self._paths(self._main_runs("ngram", "rnn", "subwords"))
-
-    def steps(self, table: Table) -> Iterator[str]:
-        """Every file in this corpus' folder that a table follows from."""
-        yield from (f"{self.work}/{name}" for name in ("prepared", "split", f"tables/{table.name}.json"))
-        inputs = table.inputs
-        if table.stage in ("final", "keyboard"):
-            inputs = [*inputs, *self.tables["final"].inputs, f"{self.work}/tables/final.json", *self.candidates()]
-        for path in inputs:
-            yield path
-            if run := self.runs.get(path):
-                yield f"{self.work}/{run.variant}.corpus"
-                yield from [f"{self.work}/pretrained/{run.family}.lm"] * run.pretrained
-
-    def final_runs(self, most: int | None = None) -> list[str]:
-        seeds = range(1, (most or self.config.final.seeds) + 1)
-        return [
-            f"{self.work}/final/{name}/run{number}"
-            for name, run in self.final_models.items()
-            for number in (seeds if run.family != "ngram" else [1])
-        ]
-
-    @cached_property
-    def description(self) -> dict[str, Any]:
-        """All that preparing depends on, the files' contents included."""
-
-        def described(source: Source) -> dict[str, Any]:
-            digest = sources.content_digest(source.path) if source.path else None
-            return source.model_dump(exclude={"bytes"}) | {"digest": digest}
-
-        listed = {"sources": list(map(described, self.corpus.sources)), "test": list(map(described, self.corpus.test))}
-        return self.corpus.model_dump(include={"encoding", "split_sentences", "delete"}) | listed
-
-    def split_settings(self) -> dict[str, Any]:
-        config = self.config
-        return config.split.model_dump(include={"folds", "evaluation_share"}) | {
-            "name": self.corpus.name,
-            "by": self.corpus.split_by or config.split.by,
-            "keep_repeats": config.prepare.repeats == "keep",
-            "max_words": config.prepare.max_words,
-            "seed": config.seed,
-        }
-
-    def run_settings(self, run: Run) -> dict[str, Any]:
-        unknown_words = self.config.unknown_words.model_dump() if run.unit == "word" else {}
-        return {key: getattr(run, key) for key in ("family", "grid", "unit", "round", "fraction")} | {
-            "unknown_words": unknown_words
-        }
+from lrlm_core.study.csv_files import Row
+from lrlm_core.study.jobs import kinds, record
+from lrlm_core.study.jobs.sources import PlannedSource, UserFile
+from lrlm_core.study.running import environment, paths, saved_plan, user_files
+from lrlm_core.study.running.costs import Costs
+from lrlm_core.study.running.kind import Arguments, Kind, Needs
+from lrlm_core.study.running.saved_plan import Job
+from lrlm_core.study.runs import Run
 
 
 class Plan:
+    """Paths here start from the results folder, `root`."""
+
     def __init__(self, config: Config) -> None:
-        self.config, self.root = config, f"results/{config.name}"
-        self.corpora = {slug(corpus.name): CorpusPlan(config, corpus, self.root) for corpus in config.all_corpora}
-        self.downloads = {sha256: url for corpus in self.corpora.values() for sha256, url in corpus.downloads.items()}
+        self.config, self.root = config, paths.RESULTS / config.name
+        self.jobs: dict[str, Job] = {}  # By output, each after its inputs.
+        self.kind_of: dict[str, Kind[Any]] = {}
+        self.training: dict[str, float] = {}  # The seconds that each training job is expected to take.
+        self.families: set[str] = set()
+        self.table_parts: dict[str, dict[str, Path]] = {}  # For each table, each corpus' rows.
+        self.corpora = {corpus.name: CorpusPlan(self, corpus) for corpus in config.all_corpora}
+        self.targets: dict[str, list[str]] = {}  # The outputs that each stands for.
+        for name, stage in config.stages.items():
+            mine = [corpus for corpus in self.corpora.values() if stage.enabled and stage.applies_to(corpus)]
+            self.targets[name] = list(dict.fromkeys(str(path) for corpus in mine for path in stage.plan(corpus)))
+        self._tables = [
+            self.add(kinds.TABLE, {"table": name}, Needs(), parts=parts) for name, parts in self.table_parts.items()
+        ]
 
-    def _tables_of(self, stage: str | None) -> list[tuple[CorpusPlan, Table]]:
-        every = ((corpus, table) for corpus in self.corpora.values() for table in corpus.tables.values())
-        return [(corpus, table) for corpus, table in every if stage in (None, table.stage)]
+    def add(
+        self,
+        kind: Kind[Arguments],
+        place: Mapping[str, object],
+        needs: Needs,
+        /,
+        *_: Arguments.args,
+        **arguments: Arguments.kwargs,
+    ) -> Path:
+        """Plan a job, unless it is planned already, and give its output. `place` fills in the output's wildcards.
 
-    def tables(self, stage: str | None = None) -> list[str]:
-        return list(dict.fromkeys(f"{self.root}/tables/{table.name}.csv" for _, table in self._tables_of(stage)))
-
-    def steps(self, stage: str | None = None) -> list[str]:
-        """The files behind a stage's tables, which every target asks for by name.
-
-        A job that fails loses its old output, and Snakemake would take what was made from that as still current.
+        The arguments are those of the kind's function. Each `Path` among them is an input: another job's output.
         """
-        wanted = self._tables_of(stage)
-        if any(table.name == "transfer" for _, table in wanted):
-            origins = (self.corpora[slug(name)] for name in self.config.transfer.sources)
-            wanted += ((corpus, corpus.tables["corpora"]) for corpus in origins)
-        return list(dict.fromkeys(path for corpus, table in wanted for path in corpus.steps(table)))
+        output = kind.output.format(**place)
+        if output not in self.jobs:
+            gpus, group = int(needs.gpu and self._has_gpus), kind.bundle if needs.is_short else None
+            resources = needs.threads, gpus, needs.mem_mb, needs.runtime, group
+            encoded, inputs = saved_plan.encode(arguments)
+            self.jobs[output] = Job(output, address_of(kind.function), encoded, inputs, kind.all_code, *resources)
+            self.kind_of[output] = kind
+            if kind.trains:
+                self.training[output] = needs.cost.seconds
+        return Path(output)
 
-    def models(self) -> list[str]:
-        return [corpus.models for corpus in self.corpora.values() if corpus.final_models]
+    @cached_property
+    def _has_gpus(self) -> bool:
+        return environment.cluster_has_gpus() if self.config.gpus is None else self.config.gpus
 
-    def having(self, table: str) -> list[CorpusPlan]:
-        return [corpus for corpus in self.corpora.values() if table in corpus.tables]
+    @property
+    def optional_libraries(self) -> dict[str, str]:
+        """Those that the planned families need, each with its extra."""
+        needed = (families.declared(name).libraries for name in sorted(self.families))
+        return {library: extra for libraries in needed for library, extra in libraries.items()}
 
-    def report(self) -> list[str]:
-        return [f"{self.root}/report/index.html"] if self.config.report.enabled else []
+    def add_record_and_report(self, workflow: Path, versions: Mapping[str, str], source_digest: str) -> None:
+        """The jobs that follow from the whole study, and the targets that span its stages."""
+        config, targets = self.config, self.targets
+        described = [corpus.description for corpus in self.corpora.values()]
+        settings = config.model_dump(exclude={"mirror", "gpus"})
+        made_with = dict(versions) | {"lrlm source digest": source_digest}
+        made = self.add(kinds.RECORD, {}, Needs(), config=settings, corpora=described, versions=made_with)
+        stages = {
+            name: address_of(type(stage)) for name, stage in config.stages.items() if targets[name] or name == "report"
+        }
+        statistics = self.add(kinds.STATISTICS, {}, Needs(), record=made, tables=self._tables, stages=stages)
+        template = workflow / "reports" / "report.ipynb"
+        targets["tables"] = [*map(str, self._tables), str(statistics)]
+        frame = template.read_text(encoding="utf-8")
+        page = self.add(kinds.REPORT, {}, Needs(), frame=frame, record=made, statistics=statistics, stages=stages)
+        # The stage `models` shares its name with the folder of final models, and the target stands for both.
+        targets["models"] += [output for output in self.jobs if output.startswith(f"{paths.MODELS}/")]
+        targets["all"] = list(dict.fromkeys(output for outputs in targets.values() for output in outputs))
+        targets["all"] += [str(page)] if config.stages["report"].enabled else []
+        targets["report"] = [str(page)]
+        folder = str(paths.SUMMARIES / config.name)
+        summary = self.add(
+            kinds.SUMMARY,
+            {},
+            Needs(),
+            folder=folder,
+            record=made,
+            statistics=statistics,
+            stages=stages,
+            workflow=str(workflow),
+        )
+        targets["summary"] = [str(summary)]
+
+
+class CorpusPlan:
+    """What a stage is given to plan its work on one corpus."""
+
+    def __init__(self, study: Plan, settings: Corpus) -> None:
+        self.study, self.config, self.settings = study, study.config, settings
+        self.name, self.place = settings.name, {"corpus": paths.slug(settings.name)}
+        self.sources, self.valid, self.test = (
+            list(map(self._planned, listed)) for listed in (settings.sources, settings.valid, settings.test)
+        )
+        self.costs = Costs(self.config, settings, [*self.sources, *self.valid, *self.test])
+        self.trained: dict[Path, Run] = {}  # Every run so far, by the file of its scores.
+        self._variants: dict[str, Path] = {}
+
+    def _planned(self, source: Source) -> PlannedSource:
+        download, study = None, self.study
+        if source.url and source.sha256:
+            place = {"sha256": source.sha256}
+            download = study.add(
+                kinds.FETCH, place, Needs(), url=source.url, sha256=source.sha256, mirror=self.config.mirror
+            )
+        return PlannedSource(
+            files=user_files.corpus_files(source.path, study.root) if source.path else [],
+            download=download,
+            name=urlsplit(source.url or "").path,
+            member=source.member,
+            generate=source.generate.model_dump() if source.generate else None,
+        )
+
+    def user_file(self, path: str) -> UserFile:
+        """A file of the user's, such as a word list, tied to its present contents."""
+        return user_files.one_file(path, self.study.root)
+
+    @property
+    def description(self) -> record.CorpusRecord:
+        settings = self.settings
+        pairs = zip(
+            [*settings.sources, *settings.valid, *settings.test], [*self.sources, *self.valid, *self.test], strict=True
+        )
+        sources = [(source.model_dump(), planned["files"]) for source, planned in pairs]
+        return record.CorpusRecord(
+            name=self.name,
+            licence=settings.licence,
+            credit=settings.credit,
+            fixed_split=bool(self.valid),
+            sources=sources,
+        )
+
+    def rounds(self, most: int | None = None) -> range:
+        """The rounds of cross-validation, from 1. A fixed split has one."""
+        split = self.config.split
+        return range(1, (1 if self.valid else min(split.rounds or split.folds, most or split.folds)) + 1)
+
+    @cached_property
+    def prepared(self) -> Path:
+        settings = self.settings
+        preparation = {"case": self.config.prepare.case, "split_sentences": settings.split_sentences}
+        return self.study.add(
+            kinds.PREPARE,
+            self.place,
+            Needs(self.costs.preparing),
+            sources=self.sources,
+            valid=self.valid,
+            test=self.test,
+            encoding=settings.encoding,
+            delete=settings.delete,
+            preparing=preparation if settings.prepare else None,
+        )
+
+    @cached_property
+    def split(self) -> Path:
+        config = self.config
+        return self.study.add(
+            kinds.SPLIT,
+            self.place,
+            Needs(self.costs.preparing),
+            prepared=self.prepared,
+            name=self.name,
+            by=self.settings.split_by or config.split.by,
+            folds=config.split.folds,
+            evaluation_share=config.split.evaluation_share,
+            keep_repeats=config.prepare.repeats == "keep",
+            max_words=config.prepare.max_words,
+            seed=config.seed,
+        )
+
+    def text(self, variant: str = "strip") -> Path:
+        """The split corpus: `strip` is the main variant, and `keep` has its punctuation."""
+        if variant not in self._variants:
+            place, needs = self.place | {"variant": variant}, Needs(self.costs.preparing)
+            self._variants[variant] = self.study.add(
+                kinds.VARIANT, place, needs, prepared=self.prepared, split=self.split, punctuation=variant
+            )
+        return self._variants[variant]
+
+    def needs_of(self, run: Run, words: float | None = None) -> Needs:
+        """To train a run on this corpus, or on another number of words."""
+        self.study.families.add(run.family)
+        gpu = any(map(families.declared(run.family).uses_gpu, run.settings))
+        return Needs(self.costs.training(run, words), run.grid[0].get("threads", 1), gpu)
+
+    def train(self, runs: Iterable[Run]) -> list[Path]:
+        """Plan each run in each of its rounds, and give the files of their scores. Stages share equal runs."""
+        outputs = []
+        for run in runs:
+            needs, recipe = self.needs_of(run), run.recipe(self.config)
+            place = self.place | {"family": run.family, "setting": run.folder(self.config)}
+            # With a fixed split, the final evaluation needs the very model that the round trains.
+            keep = bool(self.valid) and len(run.grid) == 1 and run.fraction == 1 and run.variant == "strip"
+            for number in self.rounds(run.rounds):
+                output = self.study.add(
+                    kinds.TRAIN,
+                    place | {"round": number},
+                    needs,
+                    corpus=self.text(run.variant),
+                    recipe=recipe,
+                    grid=run.grid,
+                    round=number,
+                    fraction=run.fraction,
+                    start_from=run.start_from,
+                    keep_model=keep,
+                )
+                self.trained[output] = run
+                outputs.append(output)
+        return outputs
+
+    def rows(
+        self,
+        table: str,
+        analysis: Callable[Arguments, list[Row]],
+        needs: Needs | None = None,
+        /,
+        *_: Arguments.args,
+        **arguments: Arguments.kwargs,
+    ) -> Path:
+        """Plan a call of `analysis`, which gives this corpus' rows of a table, and give the JSON file of those rows."""
+        part = self.study.add(
+            kinds.ANALYSE,
+            self.place | {"table": table},
+            needs or Needs(self.costs.analysing),
+            analysis=address_of(analysis),
+            arguments=arguments,
+        )
+        self.study.table_parts.setdefault(table, {})[self.name] = part
+        return part
+
+    def table(
+        self, name: str, analysis: Callable[Arguments, list[Row]], /, *_: Arguments.args, **arguments: Arguments.kwargs
+    ) -> Path:
+        """Like `rows`, but give `tables/NAME.csv`, which joins the corpora's rows."""
+        self.rows(name, analysis, None, *_, **arguments)
+        return table_path(name)
+
+
+def table_path(name: str) -> Path:
+    return Path(kinds.TABLE.output.format(table=name))

@@ -1,55 +1,58 @@
-"""Keeping a study's folder to one run at a time, and free of results that its config no longer asks for."""
+"""Taking stale and unwanted results off show as a run starts. `work/` stays, as a cache."""
 
+import json
+import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from lrlm_core.study.running import paths
+from lrlm_core.study.running.ledger import Ledger
 
-from lrlm_core.errors import LrlmError
-from lrlm_core.study.report.contents import TABLES
-from lrlm_core.study.running.plan import Plan
+_PARTIAL = re.compile(r"\..+\.\d+\.partial")
 
-
-def lock(plan: Plan) -> BaseFileLock:
-    """The system drops this lock when its holder dies, so a killed study needs no unlocking."""
-    Path(plan.root).mkdir(parents=True, exist_ok=True)
-    held = FileLock(Path(plan.root, ".lock"))
-    try:
-        held.acquire(timeout=0)
-    except Timeout:
-        raise LrlmError(f"the study {plan.config.name} is already running in this folder") from None
-    return held
-
-
-def _outdated(plan: Plan, to_redo: set[str]) -> Iterator[str]:
-    """The results that follow from files about to be redone, whether or not this run was asked for them."""
-    yield from to_redo
-    for corpus in plan.corpora.values():
-        text_changes = not to_redo.isdisjoint(f"{corpus.work}/{name}" for name in ("prepared", "split", "strip.corpus"))
-        choice_changes = bool(corpus.final_models) and not to_redo.isdisjoint(corpus.candidates())
-        for table in corpus.tables.values():
-            is_final = table.stage in ("final", "keyboard")
-            if text_changes or (choice_changes and is_final) or not to_redo.isdisjoint(table.inputs):
-                yield from (f"{plan.root}/tables/{table.name}.csv", *[corpus.models] * (table.stage == "final"))
+# What lrlm 0.1 wrote, before there was a ledger.
+_OLD_TABLES = (
+    "corpora cleaning cross_validation ngram smoothing rnn depth recipes punctuation interpolation mixtures data_size "
+    "subwords families learning_curves transfer final differences keyboard timings"
+)
+_OLD_EXPORTS = (
+    f"{_OLD_TABLES} credits ngram_order smoothing_best rnn_small rnn_size units family_weights quality_and_time "
+    "overtaking final_subwords differences_subwords against_ngram keystrokes next_word"
+)
+_OLD_MODELS = r"(subword-)?(ngram|rnn|ffnn|lstm|transformer|mixture)\.lm|ngram\.arpa|words\.txt|README\.md"
 
 
-def sweep(plan: Plan, to_redo: Iterable[str]) -> None:
-    """Remove what a killed job left, and results that are unwanted or out of date. work/ stays, as a cache.
+def _written_without_a_ledger(root: Path) -> Iterator[str]:
+    """The names that an older lrlm used. Their user may have edited or replaced any of them, so none is deleted."""
+    yield from (f"{paths.TABLES}/{name}.csv" for name in _OLD_TABLES.split())
+    yield from (f"{paths.REPORT}/{name}" for name in ("index.html", "report.ipynb"))
+    for name in _OLD_EXPORTS.split():
+        yield from (
+            f"{paths.REPORT}/{place}" for place in (f"tables/{name}.csv", f"tables/{name}.tex", f"figures/{name}.pdf")
+        )
+    corpora = {folder.name for folder in (root / paths.WORK).glob("*")}  # A user's copy has no folder there.
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        sources = json.loads((root / paths.RECORD).read_bytes())["sources"]
+        corpora |= {paths.slug(source["corpus"]) for source in sources}
+    for file in (root / paths.MODELS).glob("*/*"):
+        if file.parent.name in corpora and re.fullmatch(_OLD_MODELS, file.name):
+            yield str(file.relative_to(root))
 
-    Only what a study itself writes is removed, never a file that its user put beside it.
-    """
-    root, outdated = Path(plan.root), set(map(Path, _outdated(plan, set(to_redo))))
-    wanted = set(map(Path, [*plan.tables(), *plan.models(), *plan.report()])) - outdated
-    tables = [root / "tables" / f"{name}.csv" for name in TABLES]
-    models = [stamp.parent for stamp in root.glob("models/*/.snakemake_timestamp")]
-    unwanted = [path for path in (*tables, *models) if path not in wanted and path.exists()]
-    if set(unwanted) & set(tables) or not plan.report():
-        unwanted += (root / "report" / name for name in ("report.ipynb", "tables", "figures"))
-    if root / "report" / "report.ipynb" in unwanted or root / "report" / "index.html" not in wanted:
-        unwanted.append(root / "report" / "index.html")
-    for path in [*unwanted, *root.rglob(".*.partial")]:
-        if path.is_dir():
+
+def sweep(root: Path, planned: Collection[str], outdated: Collection[str], started: str) -> None:
+    """`planned` has the outputs that the config asks for, and `outdated` those that are stale or will be redone."""
+    ledger = Ledger(root)
+    if not (root / paths.LEDGER).exists():
+        for name in list(_written_without_a_ledger(root)):
+            ledger.set_aside(name, started)
+        (root / paths.LEDGER).mkdir()
+    for path in list(root.rglob(".*.partial")):  # What killed jobs left.
+        if _PARTIAL.fullmatch(path.name) and path.is_dir():
             shutil.rmtree(path)
-        else:
+        elif _PARTIAL.fullmatch(path.name):
             path.unlink(missing_ok=True)
+    unwanted = [output for output in ledger.outputs_on_show() if output not in planned]
+    for output in [*unwanted, *filter(paths.is_on_show, outdated)]:
+        ledger.withdraw(output, started)

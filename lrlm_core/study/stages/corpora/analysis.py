@@ -1,6 +1,5 @@
 """What a corpus holds (the thesis' Table 1), and what was dropped from it or looks damaged."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from lrlm_core._support import storage
 from lrlm_core._support.arrays import Ints
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.report.csv_files import Row
+from lrlm_core.study.csv_files import Row
 from lrlm_core.text.tokens import EOS, Tokens
 
 _LONG = 8
@@ -31,11 +30,11 @@ def shared_share(train: Tokens, test: Tokens) -> float:
     return len(np.unique(covered)) / int(test.lengths.sum())
 
 
-def corpora(files: Sequence[Path]) -> list[Row]:
-    corpus = SplitCorpus.load(files[0])
-    with storage.reading(files[1], "split") as (header, _):
+def corpora(corpus: Path, split: Path) -> list[Row]:
+    text = SplitCorpus.load(corpus)
+    with storage.reading(split, "split") as (header, _):
         repeat_rate = header["repeat_rate"]
-    tokens, (train, _, test) = corpus.tokens, corpus.round(1)
+    tokens, (train, _, test) = text.tokens, text.round(1)
     words = int(tokens.lengths.sum())
     return [
         {
@@ -51,6 +50,6 @@ def corpora(files: Sequence[Path]) -> list[Row]:
     ]
 
 
-def cleaning(files: Sequence[Path]) -> list[Row]:
-    with storage.reading(files[0], "split") as (header, _):
+def cleaning(split: Path) -> list[Row]:
+    with storage.reading(split, "split") as (header, _):
         return [finding | {"examples": " ¦ ".join(finding["examples"])} for finding in header["findings"]]

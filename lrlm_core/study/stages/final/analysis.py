@@ -4,24 +4,25 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
-from statistics import pstdev
+from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
 from lrlm_core._support.arrays import Floats
 from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
+from lrlm_core.evaluation.comparison import Difference, fair_measure
 from lrlm_core.evaluation.interpolation import interpolate
-from lrlm_core.evaluation.scores import SCORED, Scores, require_same_tokens
+from lrlm_core.evaluation.scores import SCORED, Scores
 from lrlm_core.study import trials
 from lrlm_core.study.analysis.rounds import figures
 from lrlm_core.study.corpus import SplitCorpus
+from lrlm_core.study.csv_files import Row
 from lrlm_core.study.jobs import sources
-from lrlm_core.study.report.csv_files import Row
 from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings
 
 
 class Entry(NamedTuple):
     model: str
-    unit: str
+    unit: str | None  # None for another tool's scores.
     settings: Row
     runs: list[Scores]  # One for each seed.
 
@@ -30,16 +31,19 @@ class Entry(NamedTuple):
         return "perplexity" if self.unit == "word" else "bits_per_character"
 
 
-def _entries(selection: Mapping[str, Any], folders: Sequence[Path]) -> list[Entry]:
-    by_model = trials.grouped(trials.load(folder / "scores" for folder in folders), lambda trial: trial.model)
+def _entries(selection: Mapping[str, Any], runs: Mapping[str, Sequence[Path]]) -> list[Entry]:
     entries = {}
-    for name, runs in by_model.items():
-        settings = {key: runs[0].settings.get(key) for key in ("order", "hidden")}
-        entries[name] = Entry(name, runs[0].facts["unit"], settings, [trial.test for trial in runs])
+    for name, scores in runs.items():
+        seeds = trials.load(scores)
+        entries[name] = Entry(
+            name, seeds[0].conditions["unit"], seeds[0].settings_used, [trial.test for trial in seeds]
+        )
     for name, weights in selection["mixtures"].items():
         parts = [entries[part] for part in weights]
-        seeds = range(max(len(part.runs) for part in parts))
-        mixed = [interpolate([part.runs[k % len(part.runs)] for part in parts], list(weights.values())) for k in seeds]
+        count = max(len(part.runs) for part in parts)
+        mixed = [
+            interpolate([part.runs[k % len(part.runs)] for part in parts], list(weights.values())) for k in range(count)
+        ]
         entries[name] = Entry(name, parts[0].unit, {}, mixed)
         for part in parts:
             part.settings["weight"] = weights[part.model]
@@ -60,37 +64,51 @@ def _floors(corpus: SplitCorpus, generate: Mapping[str, Any], entries: Sequence[
         yield Entry("subword-floor", units[0], {}, [whole])
 
 
-def _measured(files: Sequence[Path], resamples: int, seed: int, generate: Any) -> list[tuple[Entry, Floats]]:
-    corpus = SplitCorpus.load(files[0])
-    entries = _entries(json.loads(files[1].read_bytes()), files[2:])
-    entries += list(_floors(corpus, generate, entries)) if generate else []
-    require_same_tokens([scores for entry in entries if entry.unit == "word" for scores in entry.runs])
+def _resampled(
+    corpus: SplitCorpus, entries: Sequence[Entry], resamples: int, seed: int
+) -> dict[tuple[str, str], Floats]:
+    """Each model's figure on the text and on its resamples, by its name and each measure that it has."""
     bootstrap = Bootstrap(corpus.split.groups[corpus.split.evaluation], resamples, seed)
-    return [(entry, getattr(bootstrap, entry.measure)(entry.runs)) for entry in entries]
+    resampled: dict[tuple[str, str], Floats] = {}
+    having = {
+        "perplexity": [entry for entry in entries if entry.unit == "word"],
+        "bits_per_character": [entry for entry in entries if entry.runs[0].characters is not None],
+    }
+    for measure, own in having.items():
+        if own:
+            keys = [(entry.model, measure) for entry in own]
+            resampled.update(zip(keys, bootstrap.each(measure, [entry.runs for entry in own]), strict=True))
+    return resampled
 
 
-def final(files: Sequence[Path], resamples: int, seed: int, generate: Any) -> list[Row]:
-    """`low`, `high` and `seed_spread` are of `measure`: perplexity for words, bits per character for subwords."""
-    rows = []
-    for entry, resampled in _measured(files, resamples, seed, generate):
-        value, low, high = Interval.of(resampled)
+def final(
+    corpus: Path, selection: Path, runs: Mapping[str, Sequence[Path]], resamples: int, seed: int, generate: Any
+) -> list[Row]:
+    """`low`, `high` and `seed_spread` are of `measure`: perplexity for words, bits per character for the rest."""
+    split, chosen = SplitCorpus.load(corpus), json.loads(selection.read_bytes())
+    entries = _entries(chosen, runs)
+    entries += list(_floors(split, generate, entries)) if generate else []
+    resampled, rows = _resampled(split, entries, resamples, seed), []
+    for entry in entries:
+        value, low, high = Interval.of(resampled[entry.model, entry.measure])
+        row = {"model": entry.model, "unit": entry.unit} | entry.settings | figures(entry.runs[0])
+        for measure in ("perplexity", "bits_per_character"):
+            row[measure] = row[measure] and fmean(getattr(scores, measure) for scores in entry.runs)
         spread = pstdev(getattr(scores, entry.measure) for scores in entry.runs) if len(entry.runs) > 1 else None
-        mean = {"perplexity": sum(scores.perplexity for scores in entry.runs) / len(entry.runs), entry.measure: value}
-        interval = {"measure": entry.measure, "low": low, "high": high, "seeds": len(entry.runs), "seed_spread": spread}
-        rows.append(
-            {"model": entry.model, "unit": entry.unit} | entry.settings | figures(entry.runs[0]) | mean | interval
-        )
+        row |= {entry.measure: value, "measure": entry.measure, "low": low, "high": high}
+        rows.append(row | {"seeds": len(entry.runs), "seed_spread": spread, "best": entry.model == chosen["best"]})
     return rows
 
 
-def differences(files: Sequence[Path], resamples: int, seed: int) -> list[Row]:
-    """How far each model is above or below each earlier one of its unit, in percent."""
-    rows = []
-    for (baseline, below), (entry, above) in combinations(_measured(files, resamples, seed, None), 2):
-        if baseline.unit == entry.unit:
-            percent, low, high = Interval.of(100 * (above / below - 1))
-            names = {"model": entry.model, "baseline": baseline.model, "measure": entry.measure}
-            rows.append(
-                names | {"difference": float(above[0] - below[0]), "percent": percent, "low": low, "high": high}
-            )
+def differences(
+    corpus: Path, selection: Path, runs: Mapping[str, Sequence[Path]], resamples: int, seed: int
+) -> list[Row]:
+    """How far each model is above or below each earlier one with which it can be compared, in percent."""
+    entries = _entries(json.loads(selection.read_bytes()), runs)
+    resampled, rows = _resampled(SplitCorpus.load(corpus), entries, resamples, seed), []
+    for baseline, entry in combinations(entries, 2):
+        if measure := fair_measure([baseline.runs[0], entry.runs[0]]):
+            own, other = resampled[entry.model, measure], resampled[baseline.model, measure]
+            names = {"model": entry.model, "baseline": baseline.model, "measure": measure}
+            rows.append(names | Difference.of(entry.model, own, baseline.model, other)._asdict())
     return rows

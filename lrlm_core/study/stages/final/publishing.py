@@ -2,34 +2,44 @@
 
 import json
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from lrlm_core import families
 from lrlm_core._support import files
 from lrlm_core.mixing.mixture import Mixture
+from lrlm_core.study.jobs.training import model_beside
 from lrlm_core.study.report import markdown
+from lrlm_core.study.running.paths import model_file
 from lrlm_core.text.tokens import MARKERS
 
+BEST = "best"
 
-def publish(output: Path, selection: Path, final: Path, runs: Sequence[Path], corpus: Mapping[str, Any]) -> None:
-    """`runs` holds the first run of each selected model, in a folder named after the model."""
-    output.mkdir(parents=True, exist_ok=True)
-    models = {run.parent.name: families.load(run / "model") for run in runs}
-    for run in runs:
-        with (run / "model").open("rb") as source, files.replacing(output / f"{run.parent.name}.lm") as target:
-            shutil.copyfileobj(source, target)
-    for name, weights in json.loads(selection.read_bytes())["mixtures"].items():
-        Mixture([models[part] for part in weights], list(weights.values())).save(output / f"{name}.lm")
-    if ngram := models.get("ngram"):
-        ngram.save(output / "ngram.arpa")
-        files.write_text(output / "words.txt", "".join(f"{word}\n" for word in ngram.vocabulary.words[len(MARKERS) :]))
+
+def file_of(card: Path, model: str) -> Path:
+    return card.with_name(f"{model_file(model)}.lm")
+
+
+def publish(output: Path, selection: Path, figures: Path, runs: Mapping[str, Path], corpus: Mapping[str, str]) -> None:
+    """`output` is the card, and the models go beside it. `runs` has the scores of each model's first run."""
+    chosen = json.loads(selection.read_bytes())
+    for name, scores in runs.items():
+        shutil.copyfile(model_beside(scores), file_of(output, name))
+    for name, weights in chosen["mixtures"].items():
+        parts = [families.load(file_of(output, part)) for part in weights]
+        Mixture(parts, list(weights.values())).save(file_of(output, name))
+    shutil.copyfile(file_of(output, chosen["best"]), file_of(output, BEST))
+    if "ngram" in runs:
+        ngram = families.load(file_of(output, "ngram"))
+        ngram.save(output.with_name("ngram.arpa"))
+        words = ngram.vocabulary.words[len(MARKERS) :]
+        files.write_text(output.with_name("words.txt"), "".join(f"{word}\n" for word in words))
+    rows = [row | {"file": file_of(output, row["model"]).name} for row in json.loads(figures.read_bytes())]
     markdown.write(
-        output / "README.md",
+        output,
         Path(__file__).with_suffix(".md.jinja"),
         corpus=corpus,
-        preparation=next(iter(models.values())).vocabulary.preparation,
-        rows=[row for row in json.loads(final.read_bytes()) if not row["model"].endswith("floor")],
-        has_arpa=bool(ngram),
+        preparation=families.vocabulary_of(file_of(output, BEST)).preparation,
+        rows=[row for row in rows if row["model"] in runs or row["model"] in chosen["mixtures"]],
+        has_arpa="ngram" in runs,
     )

@@ -8,15 +8,16 @@ import numpy as np
 from lrlm_core import families
 from lrlm_core.decoding.keyboard import type_out
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.report.csv_files import Row
+from lrlm_core.study.csv_files import Row
+from lrlm_core.study.stages.final.publishing import file_of
 
 
-def keyboard(files: Sequence[Path], models: Sequence[str], words: int, suggestions: int) -> list[Row]:
-    text = SplitCorpus.load(files[0]).evaluation
+def keyboard(corpus: Path, card: Path, models: Sequence[str], words: int, suggestions: int) -> list[Row]:
+    text = SplitCorpus.load(corpus).evaluation
     text = text.select(np.cumsum(text.lengths) - text.lengths < words)
     rows = []
     for name in models:
-        typing = type_out(families.load(files[1] / f"{name}.lm"), text, suggestions)
+        typing = type_out(families.load(file_of(card, name)), text, suggestions)
         total, saved = typing.keys_unaided.sum(), typing.keys_unaided - typing.keys_aided
         share = saved.sum() / total
         rows.append(
