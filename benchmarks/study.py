@@ -15,17 +15,17 @@ from benchmarks.measure import LRLM, Bench, Row, megabytes
 from benchmarks.rnn import RNNLM_OPTIONS
 from lrlm_core.study.config import parsing as config
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.running import launcher
+from lrlm_core.study.running import launcher, paths
 from lrlm_core.study.running.plan import CorpusPlan, Plan
 from lrlm_core.study.runs import Run
 
 CONFIG = launcher.WORKFLOW / "studies" / "open.yaml"
 _MEASURED_SIZES = 10, 100, 300
 _STAGES = {
-    "prepare|strip|keep|split": "preparing and splitting",
-    "ngram/.*": "n-grams",
-    "rnn/.*": "RNNs",
-    "select|publish|final/.*": "choosing, retraining and publishing",
+    r"[^/]+/(prepared|split|\w+\.corpus)": "preparing and splitting",
+    "[^/]+/scores/ngram/.*": "n-grams",
+    "[^/]+/scores/rnn/.*": "RNNs",
+    "[^/]+/(selection.json|final/.*)|models/.*": "choosing, retraining and publishing",
     ".*": "tables and the report",
 }
 
@@ -49,7 +49,7 @@ def _ours(bench: Bench, root: Path) -> Iterator[Row]:
     yield Row("The whole study, on two cores", _minutes(cost.seconds), f"{_minutes(forecast)}, as forecast", "")
     work = dict.fromkeys(_STAGES.values(), 0.0)
     for log in (root / "logs").rglob("*.log"):
-        name = "/".join(log.relative_to(root / "logs").with_suffix("").parts[1:])
+        name = str(log.relative_to(root / "logs").with_suffix(""))
         stage = next(stage for pattern, stage in _STAGES.items() if re.fullmatch(pattern, name))
         work[stage] += _seconds(log)[1]
     whole, overhead = _minutes(cost.cpu_seconds), cost.cpu_seconds - sum(work.values())
@@ -61,15 +61,15 @@ def _ours(bench: Bench, root: Path) -> Iterator[Row]:
     yield Row("Saved scores", megabytes(size), "", "", "under 1 GB", size < 1e9)
 
 
-def _grid(corpus: CorpusPlan, family: str) -> set[Run]:
-    """The runs of the thesis' own stages, which are those that the peers can do."""
-    stages = "ngram", "rnn", "depth", "punctuation", "data_size"
-    return {run for stage in stages for run in getattr(corpus.stages, stage)() if run.family == family}
+def _grid(corpus: CorpusPlan, family: str) -> dict[str, Run]:
+    """The jobs of the thesis' own stages, which are those that the peers can do, by their outputs."""
+    plan, stages = corpus.study, ("ngram", "rnn", "depth", "punctuation", "data_size")
+    outputs = (output for stage in stages for output in plan.jobs[str(plan.table_parts[stage][corpus.name])].inputs)
+    return {output: run for output in outputs if (run := corpus.trained[Path(output)]).family == family}
 
 
-def _our_seconds(root: Path, corpus: CorpusPlan, runs: Iterable[Run]) -> float:
-    logs = (root / "logs" / corpus.slug / run.family / run.setting / f"round{run.round}.log" for run in runs)
-    return sum(sum(_seconds(log)) for log in logs)
+def _our_seconds(root: Path, outputs: Iterable[str]) -> float:
+    return sum(sum(_seconds(root / paths.log_of(output))) for output in outputs)
 
 
 def _rnnlm(bench: Bench, runs: Iterable[Run]) -> tuple[float, float]:
@@ -96,16 +96,16 @@ def _srilm(bench: Bench, order: int) -> float:
 def _peers(bench: Bench, plan: Plan, root: Path) -> Iterator[Row]:
     totals = {"rnn": np.zeros(3), "ngram": np.zeros(3)}  # Models, our seconds, and the peer's.
     for corpus in plan.corpora.values():
-        parts = SplitCorpus.load(bench.scratch / corpus.work / "strip.corpus").round(1)
+        parts = SplitCorpus.load(root / corpus.text()).round(1)
         for name, part in zip(("train", "valid", "test"), parts, strict=True):
             (bench.scratch / name).write_text(part.text())
         rnns, ngrams, srilm = _grid(corpus, "rnn"), _grid(corpus, "ngram"), cache(partial(_srilm, bench))
-        seconds, theirs = _rnnlm(bench, rnns)
-        totals["rnn"] += len(rnns), _our_seconds(root, corpus, rnns), seconds
-        models = [run.fraction * srilm(settings["order"]) for run in ngrams for settings in run.grid]
-        totals["ngram"] += len(models), _our_seconds(root, corpus, ngrams), sum(models)
-        ours = _first_round(root, corpus.corpus.name)
-        measure = f"The `rnnlm` recipe's perplexity against RNNLM's: {corpus.corpus.name}, round 1"
+        seconds, theirs = _rnnlm(bench, rnns.values())
+        totals["rnn"] += len(rnns), _our_seconds(root, rnns), seconds
+        models = [run.fraction * srilm(settings["order"]) for run in ngrams.values() for settings in run.grid]
+        totals["ngram"] += len(models), _our_seconds(root, ngrams), sum(models)
+        ours = _first_round(root, corpus.name)
+        measure = f"The `rnnlm` recipe's perplexity against RNNLM's: {corpus.name}, round 1"
         yield Row(measure, f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs - 1:+.1%}")
     for family, what in (("rnn", "RNNs, against RNNLM"), ("ngram", "n-grams, against SRILM")):
         count, own, peer = totals[family]

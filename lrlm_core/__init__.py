@@ -8,7 +8,7 @@ from lrlm_core.errors import LrlmError
 if TYPE_CHECKING:
     from lrlm_core.api import compare, evaluate, load, mix, predict, prepare, prune, rescore, sample, score, train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "LrlmError",
     "compare",

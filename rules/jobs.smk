@@ -28,11 +28,12 @@ def doubling(kind, name):
     return lambda wildcards, attempt: getattr(job_of(kind, wildcards), name) * 2 ** (attempt - 1)
 
 
+snakemake_insides.keep_local(workflow, [kind.rule for kind in plan.kinds if kind.local])
+
 for kind in plan.kinds:
 
     rule:
         name: kind.rule
-        localrule: kind.local
         input:
             partial(inputs, kind),
         output:

@@ -1,19 +1,24 @@
 """Running small real studies from tests."""
 
 import csv
+import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import yaml
 
-from lrlm_core.study.config.schema import STAGES
+from lrlm_core.study.running.user_files import corpus_files
 from lrlm_core.text.artificial import Language
 
 ROOT = Path(__file__).parents[1]
-BARE = dict.fromkeys(STAGES, False) | {
+BARE = {
     "name": "t",
+    "preset": "own",
+    "report": False,
     "split": {"folds": 4, "rounds": 2},
     "ngram": {"orders": [1, 2]},
     "rnn": {"hidden": [4]},
@@ -26,6 +31,18 @@ def write_corpus(path, seed, words=3000):
     Path(path).write_text(Language("isolating", words, seed).text())
 
 
+def planned_source(path):
+    return {"files": corpus_files(str(path), Path("results/t")), "download": None, "member": None, "generate": None}
+
+
+def copy_of_lrlm(folder):
+    """One that a test may edit, and the environment in which it is the lrlm that runs."""
+    for name in ("lrlm_core", "rules", "workflow", "reports", "envs", "profiles"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return os.environ | {"PYTHONPATH": str(folder)}
+
+
 class Study:
     def __init__(self, folder, config, command=(sys.executable, "-m", "lrlm_core", "study"), env=None):
         self.folder, self.config, self.command, self.env = Path(folder), dict(config), list(command), env
@@ -33,6 +50,14 @@ class Study:
     @property
     def results(self):
         return self.folder / "results" / self.config["name"]
+
+    @property
+    def record(self):
+        return json.loads((self.results / "record.json").read_bytes())
+
+    @property
+    def page(self):
+        return (self.results / "report" / "index.html").read_text()
 
     def arguments(self, *options):
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config))

@@ -1,9 +1,11 @@
+import ast
 import re
 import subprocess
 import sys
 
 import pytest
 
+from lrlm_core import families
 from lrlm_core._support import provenance
 from lrlm_core.study.running import code
 
@@ -13,7 +15,8 @@ LAYERS = [
     {"text"},
     {"model", "families"},
     {"ngram", "rnn", "neural"},
-    {"mixing", "evaluation"},
+    {"mixing"},
+    {"evaluation"},
     {"decoding"},
     {"api", "study"},
     {"cli", "__init__", "__main__"},
@@ -26,17 +29,52 @@ def part_of(file):
     return file.relative_to(provenance.PACKAGE).parts[0].partition(".")[0]
 
 
+def imports_of(file):
+    """The parts of the package that a file imports, within functions too."""
+    for module, names in re.findall(r"^\s*from lrlm_core\.?(\w*)\S* c?import (.*)", file.read_text(), re.MULTILINE):
+        yield from [module] if module else set(re.findall(r"\w+", names)) & set(RANKS)
+
+
 def test_imports_run_one_way():
     for file in FILES:
         own = part_of(file)
-        for other in {part_of(found) for module in code.imports_of(file) for found in code.files_of(module)} - {own}:
+        assert not re.search(r"^\s*(c?import lrlm_core|from \.)", file.read_text(), re.MULTILINE)
+        for other in set(imports_of(file)) - {own}:
             assert RANKS[other] <= RANKS[own] and not {own, other} <= LAYERS[3], f"{file} imports {other}"
 
 
-def test_imports_are_written_as_the_code_digest_expects():
-    assert not [
-        file for file in FILES if re.search(r"^\s*(c?import lrlm_core|from \.)", file.read_text(), re.MULTILINE)
-    ]
+def test_the_studys_machinery_names_no_family():
+    study = provenance.PACKAGE / "study"
+    for file in [*study.glob("*.py"), *study.glob("[acjr]*/*.py"), *provenance.PACKAGE.parent.glob("rules/*")]:
+        text = provenance.meaning(file).replace("lrlm_core.", "")
+        named = [name for name in families.TRAINABLE if re.search(rf"\b{name}\b", text)]
+        assert not named or file.name == "sweeping.py", f"{file} names {named}"  # That lists what lrlm 0.1 wrote.
+
+
+def test_every_library_that_can_change_a_figure_is_tracked():
+    harmless = (
+        "IPython filelock jinja2 jupyter_client markupsafe papermill pooch pydantic threadpoolctl tqdm xxhash yaml"
+    )
+    harmless += " lrlm_core webencodings"
+    sources = "\n".join(file.read_text() for file in FILES if file.suffix == ".py")
+    imported = {a or b for a, b in re.findall(r"^ *(?:from (\w+)\S* import |import (\w+))", sources, re.MULTILINE)}
+    declared = {library for name in families.TRAINABLE for library in families.declared(name).libraries}
+    assert imported - set(sys.stdlib_module_names) - set(harmless.split()) == {*code.LIBRARIES, *declared}
+
+
+def test_a_files_meaning_is_its_syntax_tree_less_its_docstrings():
+    def tree(text):
+        parsed = ast.parse(text)
+        for node in ast.walk(parsed):
+            if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+                node.body = node.body[1:]
+        return re.sub(r"Pass\(\),? ?", "", ast.dump(parsed))
+
+    for file in (file for file in FILES if file.suffix == ".py"):
+        text = provenance.meaning(file)
+        # A body that was a docstring alone is now empty.
+        text = re.sub(r"(?m)^( *)((?:def |class |\) -> ).*:)$", r"\1\2\n\1    pass", text)
+        assert tree(text) == tree(file.read_text()) and ast.get_docstring(ast.parse(text)) is None, file
 
 
 @pytest.mark.parametrize(("library", "home"), [("torch", {"neural"}), ("snakemake", set()), ("pandas", {"study"})])
@@ -44,6 +82,18 @@ def test_heavy_libraries_stay_at_home(library, home):
     assert {
         part_of(file) for file in FILES if re.search(rf"^\s*(import|from) {library}\b", file.read_text(), re.MULTILINE)
     } == home
+
+
+def test_planning_a_neural_study_loads_neither_pytorch_nor_pandas():
+    program = (
+        "import sys; from lrlm_core.study.running.session import Plan, parsing; "
+        "corpora = [dict(name='a', generate=dict(language='isolating'))]; "
+        "Plan(parsing.parse(dict(name='x', neural=True, corpora=corpora))); "
+        "print(*sys.modules)"
+    )
+    assert not {"torch", "pandas", "matplotlib"} & set(
+        subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    )
 
 
 def test_an_ngram_job_loads_nothing_heavy():

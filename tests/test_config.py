@@ -4,32 +4,36 @@ import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 import yaml
-from lrlm_core.study.report.contents import TABLES
 
 from lrlm_core import LrlmError
 from lrlm_core.study.config import parsing as config
 from lrlm_core.study.config import starter
 from lrlm_core.study.jobs import sources
 from lrlm_core.study.jobs.fetching import fetch, sha256_of
-from lrlm_core.study.running import forecast
-from lrlm_core.study.running.costs import Costs
+from lrlm_core.study.running import environment, forecast
 from lrlm_core.study.running.plan import Plan
-from studies import ROOT
+from studies import ROOT, planned_source
 
 MINE = {"name": "mine", "corpora": [{"name": "zul", "path": "zulu.txt"}]}
 CONTENT = b"ngiya ekhaya\n" * 100
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
 
 
-def test_a_name_and_a_path_get_the_full_design():
-    plan = Plan(config.parse(MINE)).corpora["zul"]
-    assert len(plan.tables["rnn"].inputs) == 12 * 10 and len(plan.tables["punctuation"].inputs) == 2 * 12 * 10
-    assert {"ngram", "smoothing", "depth", "recipes", "interpolation", "data_size", "subwords", "final"} <= set(
-        plan.tables
-    )
+def test_a_name_and_a_path_get_the_full_design(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "zulu.txt").write_bytes(CONTENT)
+    plan = Plan(config.parse(MINE))
+    inputs = {table: len(plan.jobs[str(parts["zul"])].inputs) for table, parts in plan.table_parts.items()}
+    assert inputs["rnn"] == 12 * 10 and inputs["punctuation"] == 2 * 12 * 10
+    assert {"ngram", "smoothing", "depth", "recipes", "interpolation", "data_size", "subwords", "final"} <= set(inputs)
+
+
+def test_a_number_may_be_written_as_yaml_reads_text():
+    assert config.parse(MINE | yaml.safe_load("prepare: {max_words: 1e5}")).prepare.max_words == 100_000
 
 
 def test_a_preset_fills_in_what_a_section_leaves_out():
@@ -53,6 +57,9 @@ def test_a_preset_fills_in_what_a_section_leaves_out():
         ({"split": {"folds": 3, "rounds": 4}}, "at most 3 rounds"),
         ({"data_size": {"fractions": [25]}}, r"data_size.fractions\[0\]"),
         ({"name": "../other"}, "name:"),
+        (yaml.safe_load("name: no"), "name: YAML reads no.* put it in quotes"),
+        ({"prepare": {"max_words": "350,000"}}, "digits alone"),
+        ({"corpora": [{"name": "a", "path": "x", "valid": "y"}]}, "needs test as well"),
         ({"preset": "fast"}, "preset:"),
         ({"corpora": []}, "corpora:"),
         ({"corpora": [{"name": "a", "url": "https://example.org/a"}]}, "url and sha256 go together"),
@@ -83,30 +90,43 @@ def test_a_faulty_config_file_is_named(content, message, lrlm, tmp_path):
 @pytest.mark.parametrize(
     "file", [ROOT / "config.yaml", *sorted(ROOT.glob("studies/*.yaml"))], ids=lambda file: file.name
 )
-def test_the_shipped_studies_are_valid_and_write_only_known_tables(file):
+def test_the_shipped_studies_are_valid_and_plan_each_job_after_its_inputs(file):
     plan = Plan(config.parse(yaml.safe_load(file.read_bytes())))
-    assert {name for corpus in plan.corpora.values() for name in corpus.tables} <= set(TABLES)
+    places = {output: place for place, output in enumerate(plan.jobs)}
+    assert plan.training and all(places[path] < places[job.output] for job in plan.jobs.values() for path in job.inputs)
 
 
 def test_the_shipped_checksums_are_those_of_the_real_corpora(data):
     there = {sha256_of(file) for file in (data / "corpora").rglob("*") if file.is_file()}
     for file in ROOT.glob("studies/*.yaml"):
-        assert set(Plan(config.parse(yaml.safe_load(file.read_bytes()))).downloads) <= there
-
-
-def test_resources_grow_with_the_corpus_the_model_and_each_retry():
-    def costs(words):
-        parsed = config.parse(
-            MINE | {"corpora": [{"name": "a", "generate": {"language": "isolating", "words": words}}]}
+        jobs = Plan(config.parse(yaml.safe_load(file.read_bytes()))).jobs
+        assert (
+            set() < {output.removeprefix("downloads/") for output in jobs if output.startswith("downloads/")} <= there
         )
-        runs = list(Plan(parsed).corpora["a"].stages.rnn())
-        return [Costs(parsed, parsed.corpora[0]).training(run) for run in (runs[0], runs[-1])]
 
-    (_, small_corpus), (small_model, large) = costs(10**5), costs(10**7)
+
+def test_resources_grow_with_the_corpus_and_the_model():
+    def jobs(words):
+        corpora = [{"name": "a", "generate": {"language": "isolating", "words": words}}]
+        plan = Plan(config.parse(MINE | {"corpora": corpora}))
+        inputs = plan.jobs[str(plan.table_parts["rnn"]["a"])].inputs
+        return plan.jobs[inputs[0]], plan.jobs[inputs[-1]]
+
+    (_, small_corpus), (small_model, large) = jobs(10**5), jobs(10**7)
     for smaller in (small_corpus, small_model):
-        assert smaller.mem_mb(1) < large.mem_mb(1) < large.mem_mb(2) and smaller.runtime(1) < large.runtime(
-            1
-        ) < large.runtime(2)
+        assert smaller.mem_mb < large.mem_mb and smaller.runtime < large.runtime
+    assert (small_corpus.group, large.group) == ("training", None)
+
+
+def test_conda_builds_a_new_environment_for_new_source_or_extras_and_only_then(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def script(extras, digest):
+        described = environment.conda(ROOT, ["numpy"], extras, digest)
+        assert f"numpy=={described.versions['numpy']}\n" in (ROOT / "envs" / "constraints.txt").read_text()
+        return Path(described.conda).with_suffix(".post-deploy.sh").read_text()
+
+    assert script([], "a") == script([], "a") != script([], "b") and '".[neural]"' in script(["neural"], "a")
 
 
 def test_init_writes_a_config_that_is_valid_and_never_overwrites(lrlm, tmp_path):
@@ -120,9 +140,14 @@ def test_init_writes_a_config_that_is_valid_and_never_overwrites(lrlm, tmp_path)
 
 @pytest.fixture
 def server(monkeypatch):
+    asked = []
+
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(404 if self.path == "/missing" else 200)
+            asked.append(self.path)
+            busy = self.path == "/busy" and len(asked) < 3
+            self.send_response(404 if self.path == "/missing" else 429 if busy else 200)
+            self.send_header("Retry-After", "0")
             self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
             self.wfile.write({"/cut": CONTENT[:99], "/changed": CONTENT.upper()}.get(self.path, CONTENT))
@@ -134,8 +159,9 @@ def server(monkeypatch):
         running.shutdown()
 
 
-def test_a_download_is_checked(server, tmp_path):
-    fetch(tmp_path / "out", f"{server}/whole", SHA256, None)
+@pytest.mark.parametrize("path", ["whole", "busy"])
+def test_a_download_is_checked_and_a_busy_server_is_asked_again(path, server, tmp_path):
+    fetch(tmp_path / "out", f"{server}/{path}", SHA256, None)
     assert (tmp_path / "out").read_bytes() == CONTENT
 
 
@@ -163,23 +189,24 @@ def test_an_archive_is_read_without_writing_anywhere(kind, tmp_path, monkeypatch
     if kind == "zip":
         with zipfile.ZipFile("a.zip", "w") as archive:
             archive.writestr("../escape.txt", CONTENT)
+            archive.writestr("__MACOSX/._escape.txt", b"\0\5\26\7")
     else:
         with tarfile.open("a.tar.gz", "w:gz") as archive:
             entry = tarfile.TarInfo("../escape.txt")
             entry.size = len(CONTENT)
             archive.addfile(entry, io.BytesIO(CONTENT))
-    source = {"generate": None, "url": None, "path": f"a.{kind}", "digest": sources.content_digest(f"a.{kind}")}
-    assert sources.read(source | {"member": "*.txt"}, "utf-8", {})[0].text == CONTENT.decode()
+    source = planned_source(f"a.{kind}")
+    assert [document.text for document in sources.read(source | {"member": "*.txt"}, "utf-8")] == [CONTENT.decode()]
     assert set(tmp_path.rglob("*")) == {folder, folder / f"a.{kind}"}
     for member, message in ((None, "is an archive"), ("other", "has no member")):
         with pytest.raises(LrlmError, match=message):
-            sources.read(source | {"member": member}, "utf-8", {})
+            sources.read(source | {"member": member}, "utf-8")
 
 
 def test_the_forecast_uses_the_size_of_a_download_or_says_that_it_guesses():
     def planned(**size):
         study = config.parse({"name": "x", "corpora": [{"name": "a", "url": "https://a/b", "sha256": "0" * 64} | size]})
-        return Costs(study, study.corpora[0]).words, forecast.announce({"job": 60}, 1, study)
+        return Plan(study).corpora["a"].costs.words, forecast.announce({"job": 60}, 1, study)
 
     (words, message), (guessed, warning) = planned(bytes=70_000), planned()
     assert words == 10_000 < guessed and "bytes" not in message and "without `bytes`" in warning

@@ -1,16 +1,21 @@
 """The examples in the README and docs/ run. Blocks marked `console` install things; test_on_demand.py covers those."""
 
+import doctest
+import inspect
 import json
 import os
 import re
 import subprocess
 import sys
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 import yaml
 
+import lrlm_core
+from lrlm_core.model import Model, Settings, option
 from lrlm_core.ngram.smoothing import METHODS
 from lrlm_core.rnn.recipes import RECIPES
 from lrlm_core.study.config import parsing as config
@@ -52,12 +57,26 @@ def test_the_examples_run(page, files):
 
 
 def test_every_config_key_method_and_recipe_is_documented():
-    sections = [kind for kind in vars(schema).values() if isinstance(kind, type) and issubclass(kind, schema.Section)]
+    config.parse({"name": "x", "corpora": [{"name": "a", "path": "a"}]})  # Imports every stage.
+    sections = [schema.Section]
+    for section in sections:
+        sections += (kind for kind in section.__subclasses__() if kind.__module__.startswith("lrlm_core"))
     documented = set(
         re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs" / "config.md").read_text())))
     )
-    assert {key for section in sections for key in section.model_fields} <= documented
+    assert {key for section in sections for key in section.model_fields} - {"entries"} <= documented
     assert not [name for name in (*METHODS, *RECIPES) if f"`{name}`" not in (ROOT / "docs" / "models.md").read_text()]
+
+
+@pytest.mark.parametrize("call", [*(getattr(lrlm_core, name) for name in lrlm_core.__all__[1:]), Model.save, option])
+def test_every_public_call_documents_its_parameters_its_result_and_an_example_that_runs(call, files):
+    for name in set(inspect.signature(call).parameters) - {"self"}:
+        assert re.search(rf"^ +\**{name}: \S", call.__doc__, re.MULTILINE), name
+    assert "Returns:" in call.__doc__
+    names = {"lrlm": lrlm_core, "__name__": "builtins", "dataclass": dataclass, "Settings": Settings, "option": option}
+    test = doctest.DocTestParser().get_doctest(call.__doc__, names, call.__name__, None, 0)
+    outcome = doctest.DocTestRunner().run(test)
+    assert outcome.attempted and not outcome.failed
 
 
 def test_links_lead_somewhere():

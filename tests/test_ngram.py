@@ -11,8 +11,10 @@ from scipy.optimize import approx_fprime
 
 import lrlm_core
 from lrlm_core import LrlmError
+from lrlm_core.model import Training
 from lrlm_core.ngram.smoothing import METHODS, fitted
 from lrlm_core.text.artificial import Language
+from lrlm_core.text.vocabulary import read_tokens
 
 NORMALISED = [name for name, method in METHODS.items() if method.normalised]
 TINY = ["ngiya ekhaya", "uya ekhaya", "siya esikoleni"]
@@ -188,3 +190,13 @@ def test_real_text_gives_srilms_and_kenlms_figures_and_fitted_discounts_beat_the
         assert (scores.scored_tokens, scores.oov_tokens) == (int(row["scored_tokens"]), int(row["oov_tokens"]))
     best = lrlm_core.evaluate(lrlm_core.train("ngram", train, valid=valid, smoothing="fitted-kneser-ney"), test)
     assert best.perplexity < min(float(row["perplexity"]) for row in rows)
+
+
+@pytest.mark.parametrize("smoothing", ["fitted-kneser-ney", "jelinek-mercer"])
+def test_a_fitted_method_can_be_trained_again_without_validation_text(smoothing, text):
+    first = lrlm_core.train("ngram", text.train, valid=text.valid, smoothing=smoothing)
+    ids = first.vocabulary.encode(read_tokens(text.train, None)).ids
+    again = type(first).fit(
+        Training(first.vocabulary, ids, schedule=first.info["schedule"]), first.settings(smoothing=smoothing)
+    )
+    assert np.array_equal(*(lrlm_core.score(model, text.test).log_probs for model in (first, again)))

@@ -52,11 +52,14 @@ def test_twenty_kills_lose_nothing(local_tables, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("sbatch"), reason="Slurm is not on PATH")
-def test_the_sample_study_on_slurm_equals_the_local_one(local_tables, tmp_path):
-    study = Study(tmp_path, SAMPLE)
-    polling = (
-        "--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2"
-    )
+def test_the_sample_study_on_slurm_equals_the_local_one(local_tables, clone, tmp_path):
+    """From an installed package, inside a clone that is not built."""
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    subprocess.run(["git", "clone", "--quiet", clone, tmp_path / "lrlm"], check=True)
+    install = [tmp_path / "venv" / "bin" / "pip", "install", "--quiet", "-c", "envs/constraints.txt", ".[cluster]"]
+    subprocess.run(install, cwd=tmp_path / "lrlm", check=True)
+    study = Study(tmp_path / "lrlm", SAMPLE, [tmp_path / "venv" / "bin" / "lrlm", "study"])
+    polling = "--slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2"
     output = study.run("--profile", "slurm", *polling.split())
     assert "has been submitted with SLURM jobid" in output
     assert study.repeatable_tables() == local_tables and (study.results / "report" / "index.html").exists()

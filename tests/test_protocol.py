@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import replace
 from itertools import pairwise
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,6 @@ import pytest
 from helpers import distribution
 from hypothesis import given
 from hypothesis import strategies as st
-from lrlm_core.study.analysis.corpora import corpora, shared_share
-from lrlm_core.study.analysis.interpolation import mixtures
 
 import lrlm_core
 from lrlm_core import LrlmError
@@ -20,41 +19,40 @@ from lrlm_core.evaluation import scores as scoring
 from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
 from lrlm_core.evaluation.interpolation import interpolate
 from lrlm_core.evaluation.scores import END, PUNCTUATION, SCORED, Scores
+from lrlm_core.families import TRAINABLE
 from lrlm_core.study import trials
-from lrlm_core.study.analysis.over_rounds import Comparison, compare
-from lrlm_core.study.analysis.results import standard_error
+from lrlm_core.study.analysis.mixtures import mixtures
+from lrlm_core.study.analysis.over_rounds import over_rounds, standard_error
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.jobs import corpora as preparing
-from lrlm_core.study.jobs import selection, sources, training
+from lrlm_core.study.jobs import training
 from lrlm_core.study.jobs.data_size import FullVocabulary
+from lrlm_core.study.stages.corpora.analysis import corpora, shared_share
+from lrlm_core.study.stages.final import selection
 from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
 from lrlm_core.text.artificial import Language
 from lrlm_core.text.vocabulary import read_tokens
+from studies import planned_source
 
 SPLIT = {"folds": 4, "evaluation_share": 0.1, "keep_repeats": False, "max_words": None, "seed": 1}
 RAW = Language("agglutinating", 6000, 2).text().splitlines()
 
 
-def variants(folder, lines, test=(), by="sentence", **settings):
-    def source(name, content):
-        (folder / name).write_text("\n".join(content))
-        return {
-            "path": str(folder / name),
-            "digest": sources.content_digest(str(folder / name)),
-            "generate": None,
-            "url": None,
-            "member": None,
-        }
+def cross_validate(folder, corpus, family, settings, unit="word", fraction=1):
+    corpus.save(folder / "corpus")
+    recipe = {"family": TRAINABLE[family], "units": {"unit": unit}, "word_list": None}
+    training.cross_validate(output := folder / f"{uuid4()}", folder / "corpus", recipe, [settings], 1, fraction)
+    return trials.load([output])[0]
 
-    corpus = {
-        "sources": [source("raw", lines)],
-        "test": [source("test", test)] if test else [],
-        "encoding": "utf-8",
-        "split_sentences": False,
-        "delete": [],
-    }
-    preparing.prepare(folder / "prepared", [], corpus, "lower")
+
+def variants(folder, lines, test=(), by="sentence", valid=(), **settings):
+    def sources(name, content):
+        (folder / name).write_text("\n".join(content))
+        return [planned_source(folder / name)] if content else []
+
+    parts = sources("raw", lines), sources("valid", valid), sources("test", test)
+    preparing.prepare(folder / "prepared", *parts, "utf-8", [], {"case": "lower", "split_sentences": False})
     preparing.split(folder / "split", folder / "prepared", "x", by, **SPLIT | settings)
     for name in ("strip", "keep"):
         preparing.variant(folder / name, folder / "prepared", folder / "split", name)
@@ -108,11 +106,11 @@ def test_mixing_is_token_by_token():
 
 @pytest.mark.parametrize("family", ["ngram", "rnn"])
 def test_the_data_size_curve_keeps_one_vocabulary(family, tmp_path):
-    corpus, grid = variants(tmp_path, RAW)[0], [{"order": 2} if family == "ngram" else {"hidden": 8}]
-    curve = [training.cross_validate(corpus, family, grid, "word", {}, 1, fraction)[0] for fraction in (0.25, 0.5, 1)]
+    corpus, settings = variants(tmp_path, RAW)[0], {"order": 2} if family == "ngram" else {"hidden": 8}
+    curve = [cross_validate(tmp_path, corpus, family, settings, fraction=fraction) for fraction in (0.25, 0.5, 1)]
     scoring.require_same_tokens([trial.test for trial in curve])
     assert curve[0].test.perplexity > curve[2].test.perplexity
-    assert curve[0].facts["missing_share"] > curve[1].facts["missing_share"] > 0
+    assert curve[0].conditions["missing_share"] > curve[1].conditions["missing_share"] > 0
 
 
 def test_the_rule_for_words_that_a_subset_lacks_by_hand():
@@ -132,7 +130,7 @@ def test_no_sentence_sits_on_both_sides_and_the_variants_share_a_split(keep_repe
     )
     assert lrlm_core.prepare(kept.tokens.lines(), split_sentences=False) == stripped.tokens.lines()
     assert len(stripped.tokens) == len(RAW) * (1 + keep_repeats)
-    assert corpora([tmp_path / "strip", tmp_path / "split"])[0]["repeat_rate"] == 0.5
+    assert corpora(tmp_path / "strip", tmp_path / "split")[0]["repeat_rate"] == 0.5
     for number in range(1, 5):
         parts = [set(part.lines()) for part in (*stripped.round(number), stripped.evaluation)]
         assert sum(map(len, parts)) == len(set().union(*parts)) == len(RAW)
@@ -163,6 +161,25 @@ def test_a_fixed_test_set_is_the_evaluation_set_and_is_kept_out_of_training(tmp_
     assert 1900 < corpus.development.lengths.sum() <= 2000
 
 
+def test_a_fixed_split_that_is_prepared_keeps_its_order_and_shares_no_sentence(tmp_path):
+    corpus = variants(tmp_path, [*RAW[5:100], RAW[50]], RAW[:10], valid=RAW[8:20])[0]
+    assert [part.lines() for part in corpus.round(1)] == [
+        lrlm_core.prepare(RAW[a:b]) for a, b in ((20, 100), (10, 20), (0, 10))
+    ]
+    assert corpus.development.lines() == corpus.round(1)[0].lines()
+    assert (
+        400
+        < variants(tmp_path, RAW[20:], RAW[:10], valid=RAW[10:20], max_words=500)[0].development.lengths.sum()
+        <= 500
+    )
+
+
+def test_a_blank_line_starts_a_document_in_one_file_of_sentences(tmp_path):
+    parted = [f"\n{line}" if index % 20 == 0 else line for index, line in enumerate(RAW)]
+    corpus = variants(tmp_path, parted, by="document")[0]
+    assert corpus.tokens.documents.tolist() == (corpus.split.sentences // 20).tolist()
+
+
 @given(st.integers(30, 300), st.integers(3, 10), st.integers(0, 5))
 def test_parts_have_their_shares_and_subsets_nest(count, folds, seed):
     each = np.arange(count)
@@ -187,7 +204,7 @@ def test_nothing_is_fitted_on_the_text_that_it_is_scored_on(family, settings, un
     held_out = {*corpus.split.round(1)[2], *corpus.split.evaluation}
     lines = ["qq xx qq" if index in held_out else line for index, line in enumerate(corpus.tokens.lines())]
     real, fake = (
-        training.cross_validate(each, family, [settings], unit, {}, 1, 1)[0]
+        cross_validate(tmp_path, each, family, settings, unit)
         for each in (corpus, replace(corpus, tokens=read_tokens(lines, None)))
     )
     assert real.valid.signature == fake.valid.signature and np.array_equal(real.valid.log_probs, fake.valid.log_probs)
@@ -203,6 +220,7 @@ def test_a_round_chooses_on_its_validation_fold_and_only_the_final_choice_pools(
             "round": number,
             "fraction": 1,
             "words": 9,
+            "epochs_kept": epochs,
             "schedule": [[1, 1]] * epochs,
         }
         return Trial(facts, {"hidden": size}, given_scores(test), given_scores(valid))
@@ -213,14 +231,14 @@ def test_a_round_chooses_on_its_validation_fold_and_only_the_final_choice_pools(
     rounds = [
         trial("rnn", size, 0.5, size / 4, number, epochs) for size in (1, 2) for number, epochs in enumerate((9, 2, 4))
     ]
-    chosen = json.loads(json.dumps(selection.select(rounds, True)))["models"]["rnn"]
+    trials.save(tmp_path / "rounds", rounds)
+    selection.select(tmp_path / "chosen", {"rnn": [tmp_path / "rounds"]}, {})
+    chosen = json.loads((tmp_path / "chosen").read_bytes())["models"]["rnn"]
     assert (chosen["settings"], len(chosen["schedule"])) == ({"hidden": 2}, 4)
 
 
 def test_punctuated_models_can_be_scored_on_the_words_of_the_stripped_variant(tmp_path):
-    stripped, kept = (
-        training.cross_validate(corpus, "ngram", [{}], "word", {}, 1, 1)[0].test for corpus in variants(tmp_path, RAW)
-    )
+    stripped, kept = (cross_validate(tmp_path, corpus, "ngram", {}).test for corpus in variants(tmp_path, RAW))
     assert kept.scored_tokens > kept.without(PUNCTUATION).scored_tokens == stripped.scored_tokens
     assert kept.signature != stripped.signature
 
@@ -238,11 +256,12 @@ def test_the_bootstrap_is_paired_and_as_wide_as_theory_says():
     costs = np.random.default_rng(1).normal(2, 0.5, 2000)
     first, second = given_scores(*10**-costs), given_scores(*10**-costs / 2)
     bootstrap = Bootstrap(np.arange(2000), 1000, 1)
-    _, low, high = Interval.of(np.log10(bootstrap.perplexity([first])))
+    of_first, of_second = bootstrap.each("perplexity", [[first], [second]])
+    _, low, high = Interval.of(np.log10(of_first))
     assert high - low == pytest.approx(2 * 1.96 * costs.std() / math.sqrt(2000), rel=0.1)
-    assert Interval.of(bootstrap.perplexity([second]) / bootstrap.perplexity([first])) == pytest.approx((2, 2, 2))
+    assert Interval.of(of_second / of_first) == pytest.approx((2, 2, 2))
     sorted_documents = Bootstrap(np.argsort(np.argsort(costs)) // 100, 1000, 1)
-    assert np.ptp(Interval.of(np.log10(sorted_documents.perplexity([first])))) > 5 * (high - low)
+    assert np.ptp(Interval.of(np.log10(sorted_documents.each("perplexity", [[first]])[0]))) > 5 * (high - low)
 
 
 @pytest.mark.parametrize("kind", ["agglutinating", "isolating"])
@@ -264,9 +283,11 @@ def test_paired_changes_by_hand():
         for order, values in figures.items()
         for number, value in enumerate(values)
     )
-    first, second, third = compare(rows, Comparison("order", "previous"))
-    assert "against" not in first and (second["against"], third["against"]) == (1, 2)
+    first, second, third = over_rounds(rows, "order", "previous").to_dict("records")
+    assert pd.isna(first["against"]) and (second["against"], third["against"]) == (1, 2)
     reach = 4.3027 * 10 / 3**0.5  # The changes are -10%, -20% and -30%, and Student's t has two degrees of freedom.
     assert [second[key] for key in ("percent", "low", "high")] == pytest.approx([-20, -20 - reach, -20 + reach], 1e-4)
     assert [third[key] for key in ("percent", "low", "high")] == pytest.approx([10, 10, 10])
-    assert [row.get("against") for row in compare(rows, Comparison("order", "best"))] == [2, None, 2]
+    assert over_rounds(rows, "order", "best")["against"].fillna(0).tolist() == [2, 0, 2]
+    on_valid = rows.assign(fixed_split=True, valid_perplexity=1 + rows["order"] % 3)
+    assert over_rounds(on_valid, "order", "best")["best"].tolist() == [False, False, True]

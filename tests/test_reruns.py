@@ -1,5 +1,6 @@
 """What a change redoes, and what a fault leaves."""
 
+import hashlib
 import os
 import resource
 import shutil
@@ -10,25 +11,21 @@ import pytest
 from filelock import FileLock
 
 from lrlm_core._support import provenance
-from studies import BARE, ROOT, Study, write_corpus
+from studies import BARE, Study, copy_of_lrlm, write_corpus
 
 pytestmark = pytest.mark.xdist_group("reruns")
 CORPORA = [{"name": name, "path": f"{name}.txt"} for name in "ab"]
-REPORT = {"report/report.ipynb", "report/index.html"}
+REPORT = {"statistics/index.csv", "report/index.html"}
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    """A finished study, run on a copy of lrlm that tests may edit. Snakemake records paths, so it stays in place."""
+    """A finished study, run on a copy of lrlm that tests may edit."""
     folder = tmp_path_factory.mktemp("reruns") / "live"
-    for name in ("lrlm_core", "rules", "workflow", "reports", "envs", "profiles"):
-        shutil.copytree(ROOT / name, folder / "lrlm" / name)
-    shutil.copy(ROOT / "Snakefile", folder / "lrlm")
+    environment = copy_of_lrlm(folder / "lrlm")
     write_corpus(folder / "a.txt", 1)
     write_corpus(folder / "b.txt", 2)
-    study = Study(
-        folder, BARE | {"corpora": CORPORA, "report": True}, env=os.environ | {"PYTHONPATH": str(folder / "lrlm")}
-    )
+    study = Study(folder, BARE | {"corpora": CORPORA, "report": True}, env=environment)
     study.everything = study.pending()
     study.run()
     shutil.copytree(folder, folder.with_name("saved"))
@@ -98,22 +95,42 @@ def test_adding_a_language(study):
 
 def test_adding_a_grid_value(study):
     study.config["rnn"] = {"hidden": [4, 6]}
-    new = {output.replace("hidden4", "hidden6") for output in matching(study.everything, "hidden4")}
+    new = matching(pending := study.pending(), "hidden6")
+    assert len(new) == len(matching(study.everything, "hidden4")) == 4
     assert (
-        study.pending()
-        == new | after_training(study.everything) | matching(study.everything, "tables/rnn", "record") | REPORT
+        pending - new == after_training(study.everything) | matching(study.everything, "tables/rnn", "record") | REPORT
     )
 
 
 def test_changing_a_model_setting(study):
     study.config["ngram"] = BARE["ngram"] | {"smoothing": "witten-bell"}
+    new = matching(pending := study.pending(), "smoothingwitten-bell")
+    assert len(new) == len(matching(study.everything, "scores/ngram")) == 4
+    assert (
+        pending - new
+        == after_training(study.everything) | matching(study.everything, "tables/ngram", "record") | REPORT
+    )
+
+
+def test_editing_comments_and_docstrings_redoes_nothing(study):
+    package = study.folder / "lrlm" / "lrlm_core"
+    for name in ("families.py", "model.py", "rnn/_softmax.pyx", "rnn/trainer.py"):
+        append(package / name, "\n# A comment.\n")
+    (package / "model.py").write_text((package / "model.py").read_text().replace("A distribution over", "Of"))
+    assert study.pending() == set()
+
+
+def test_editing_code_redoes_the_jobs_that_loaded_it(study):
+    append(study.folder / "lrlm" / "lrlm_core" / "study" / "stages" / "rnn.py", "EDITED = 1\n")
+    assert study.pending() == {"record.json"} | REPORT
+    append(study.folder / "lrlm" / "lrlm_core" / "ngram" / "counts.py", "EDITED = 1\n")
     assert study.pending() == after_training(study.everything) | matching(study.everything, "/ngram", "record") | REPORT
 
 
 def test_editing_a_kernel_stops_the_study_until_it_is_rebuilt_and_then_redoes_its_jobs(study):
     kernel = study.folder / "lrlm" / "lrlm_core" / "rnn" / "_softmax.pyx"
     built_from = provenance.kernel_digest(kernel)
-    append(kernel, "# An edit.\n")
+    append(kernel, "EDITED = 1\n")
     assert "has changed since it was compiled" in study.run("--dry-run", fails=True)
     (compiled,) = kernel.parent.glob(f"_softmax.cpython-{sys.version_info[0]}{sys.version_info[1]}*.so")
     compiled.write_bytes(compiled.read_bytes().replace(built_from.encode(), provenance.kernel_digest(kernel).encode()))
@@ -122,15 +139,20 @@ def test_editing_a_kernel_stops_the_study_until_it_is_rebuilt_and_then_redoes_it
 
 def test_editing_the_notebook(study):
     append(study.folder / "lrlm" / "reports" / "report.ipynb", "\n")
-    assert study.pending() == REPORT
+    assert study.pending() == {"report/index.html"}
 
 
-def test_a_job_refuses_code_that_is_not_what_was_planned(study):
-    command = [sys.executable, "-m", "snakemake", "--snakefile", "lrlm/Snakefile"]
-    append(study.folder / "lrlm" / "rules" / "common.smk", 'code.digest = lambda *given: "planned elsewhere"\n')
-    assert "differs from the one that planned" in Study(study.folder, study.config, command, study.env).run(
-        "corpora", fails=True
-    )
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ("open(BASE / 'lrlm_core/text/raw.py', 'a').write('EDITED = 1')", "differs from the one that planned"),
+        ('plan.file.write_text(plan.file.read_text().replace(\'"numpy": "\', \'"numpy": "9\'))', "planned with 9"),
+    ],
+)
+def test_a_job_refuses_code_and_libraries_that_are_not_those_that_were_planned(edit, message, study):
+    append(study.folder / "lrlm" / "rules" / "jobs.smk", f"\nplan.jobs\n{edit}\n")
+    write_corpus(study.folder / "a.txt", 7)
+    assert message in study.run("corpora", fails=True)
 
 
 def test_results_hold_no_trace_of_what_was_removed(study):
@@ -167,7 +189,15 @@ def test_redoing_one_stage_removes_the_other_results_that_it_outdates(study):
     write_corpus(study.folder / "a.txt", 5)
     study.run("ngram")
     assert list(study.repeatable_tables()) == ["ngram.csv"] and not list((study.results / "report").iterdir())
+    assert study.record["sources"][0]["sha256"] == hashlib.sha256((study.folder / "a.txt").read_bytes()).hexdigest()
     assert [folder.name for folder in (study.results / "models").iterdir()] == ["b"]
+
+
+def test_a_changed_setting_takes_its_table_off_show_whatever_the_target(study):
+    study.config["rnn"] = {"hidden": [5]}
+    study.run("ngram")
+    assert "rnn.csv" not in study.repeatable_tables() and study.record["config"]["rnn"]["hidden"] == [5]
+    assert "corpora.csv" in study.repeatable_tables() and not list(study.results.glob("models/*"))
 
 
 def test_a_study_that_is_running_is_not_run_twice(study):
@@ -194,9 +224,9 @@ def test_a_corpus_that_failed_fails_again_and_the_old_results_stay_away(target, 
 
 
 def test_a_training_job_that_lost_its_output_is_redone_with_what_follows(study):
-    (lost,) = matching(study.everything, "a/scores/rnn/hidden4-tuned-word-strip-share1.0/round1")
+    (lost,) = matching(study.everything, "a/scores/rnn").intersection(matching(study.everything, "round1"))
     (study.results / lost).unlink()
-    assert {lost, "tables/rnn.csv", "models/a"} <= study.pending()
+    assert {lost, "tables/rnn.csv", "models/a/README.md"} <= study.pending()
 
 
 def test_a_full_disk_gives_a_clear_error_and_no_half_written_output(tmp_path):
@@ -211,8 +241,8 @@ def test_lrlm_study_needs_no_options_but_the_config(tmp_path):
     write_corpus(tmp_path / "a.txt", 1)
     study = Study(tmp_path, BARE | {"corpora": CORPORA[:1], "rnn": False, "final": False})
     output = subprocess.run(study.arguments(), cwd=tmp_path, check=True, capture_output=True, text=True).stderr
-    assert study.table("ngram") and "lrlm: done" in output and "train_ngram:" not in output
-    assert "train_ngram:" in study.run("--forceall", "-p")
+    assert study.table("ngram") and "lrlm: done" in output and "rule train:" not in output
+    assert "rule train:" in study.run("--forceall", "-p")
 
 
 def test_a_config_is_validated_before_any_job(tmp_path):

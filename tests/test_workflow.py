@@ -7,13 +7,14 @@ from html.parser import HTMLParser
 from importlib.util import find_spec
 
 import pytest
-from lrlm_core.study.report.contents import TABLES
 
 import lrlm_core
 from studies import Study, write_corpus
 
 pytestmark = pytest.mark.xdist_group("workflow")
 ODD = "=1+1 <script>alert(1)</script> $(touch pwned) 5%_$x^$ {a}"
+TABLES = """corpora cleaning cross_validation ngram smoothing rnn depth recipes punctuation interpolation mixtures
+data_size subwords families learning_curves transfer final differences keyboard timings models"""
 ONE = {"hidden": 6, "rounds": 1}
 
 
@@ -43,6 +44,7 @@ def study(tmp_path_factory):
             "target": {"name": "target", "generate": generated | {"seed": 2}},
             "fractions": [0.5],
         },
+        "models": [{"name": ODD, "family": "ngram", "order": 1}, {"family": "rnn", "hidden": 3, "corpora": "NA"}],
         "keyboard": {"words": 10},
     }
     study = Study(folder, config)
@@ -65,7 +67,7 @@ class Page(HTMLParser):
 
 
 def test_every_table_is_written_with_no_missing_figure(study):
-    assert {file.stem for file in (study.results / "tables").iterdir()} == set(TABLES)
+    assert {file.stem for file in (study.results / "tables").iterdir()} == set(TABLES.split())
     for name in ("cross_validation", "final"):
         assert all(row["corpus"] and row["model"] and float(row["perplexity"]) > 1 for row in study.table(name))
     assert not re.search(r"\bnan\b", "".join(study.repeatable_tables().values()))
@@ -112,6 +114,13 @@ def test_the_report_stands_alone_leads_with_findings_and_hides_its_code(study):
     assert made == [len(re.findall(rf"{kind} \d+\.", page.text)) for kind in ("Figure", "Table", "Table")]
 
 
+def test_each_figure_in_the_notebook_names_its_table_in_its_own_cell(study):
+    cells = json.loads((study.results / "report" / "report.ipynb").read_bytes())["cells"]
+    drawing = [cell["source"] for cell in cells if "report.figure(" in cell["source"]]
+    assert len(drawing) > 10 and all(re.search(r'report.read\("statistics/\w+\.csv"', source) for source in drawing)
+    assert not [cell for cell in cells for output in cell.get("outputs", ()) if output["output_type"] == "stream"]
+
+
 def test_names_and_text_stay_text(study):
     page = Page((study.results / "report" / "index.html").read_text())
     assert "script" not in page.tags and ODD in page.text and "<script>alert(2)" in page.text
@@ -133,6 +142,7 @@ def test_the_final_models_take_raw_text(study):
     for file in (*folder.glob("*.lm"), folder / "ngram.arpa"):
         assert lrlm_core.evaluate(file, raw).oov_tokens == 0
         assert file.name in (folder / "README.md").read_text()
+    assert (folder / "best.lm").read_bytes() == (folder / "subword-mixture.lm").read_bytes()
 
 
 def test_with_nothing_changed_nothing_is_done(study):
@@ -159,6 +169,9 @@ def test_the_summary_matches_the_tables_and_replaces_only_its_own_files(study):
     page = (folder / "README.md").read_text()
     assert "<script>" not in page and all((folder / link).exists() for link in re.findall(r"\]\((.*?)\)", page))
     assert not [file for file in folder.iterdir() if b"alert(2)" in file.read_bytes()]  # It is in the corpus.
+    (folder / "README.md").write_text(f"{page}My own words.")
+    assert "README.md was edited" in study.run("summary", fails=True)
+    assert (folder / "README.md").read_text().endswith("My own words.")
 
 
 def test_a_pretrained_model_is_tuned_at_each_rate(study):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -36,7 +37,8 @@ class Run:
         self.family, self.unit, self.variant, self.fraction, self.rounds = family, unit, variant, fraction, rounds
         self.start_from, self._unknown_words, self._word_list = start_from, unknown_words, word_list
         self.settings: list[Settings] = list(map(families.declared(family).settings.from_mapping, grid))
-        self.grid = [dict(vars(settings)) for settings in self.settings]  # With every default filled in.
+        names = [entry.name for entry in fields(self.settings[0]) if entry.metadata["in_study"]]
+        self.grid = [{name: getattr(settings, name) for name in names} for settings in self.settings]  # With defaults.
 
     def recipe(self, config: "Config") -> Recipe:
         rule = config.unknown_words.model_dump() if self._unknown_words is None else self._unknown_words

@@ -9,7 +9,7 @@ import pandas as pd
 from lrlm_core.study.csv_files import Row, from_text
 from lrlm_core.study.running import paths
 
-_TEXT_COLUMNS = "corpus", "model", "baseline", "examples"  # A name such as NA or 1 stays text.
+_TEXT_COLUMNS = "corpus", "model", "baseline", "winner", "examples"  # A name such as NA or 1 stays text.
 
 
 class Results:

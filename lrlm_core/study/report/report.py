@@ -116,10 +116,10 @@ class Report(Outline):
         self._add(block)
 
     def figure(self, name: str, caption: str, drawing: Drawing, publish: bool = False) -> None:
+        drawing.savefig(image := io.BytesIO(), format="png", dpi=_PIXELS_PER_INCH * _SHARPNESS)
+        drawing.set_layout_engine("none")  # It is laid out now, and that is most of the time of drawing it.
         with files.replacing(self._output / "figures" / f"{name}.pdf") as stream:
             drawing.savefig(stream, format="pdf", metadata={"CreationDate": None})
-        drawing.set_layout_engine("none")  # It is laid out now, and that is most of the time of drawing it.
-        drawing.savefig(image := io.BytesIO(), format="png", dpi=_PIXELS_PER_INCH * _SHARPNESS)
         self._add(Figure(name, caption, image.getvalue(), round(_PIXELS_PER_INCH * drawing.get_figwidth())))
 
     def listing(self, name: str, text: str) -> None:

@@ -25,7 +25,7 @@ def model_label(model: str) -> str:
 
 
 def in_sentence(model: str) -> str:
-    return f"the {model_label(model)}" if is_built_in(model) else model
+    return f"the {model_label(model)}" if is_built_in(model) else f"“{model}”"
 
 
 def decimals(value: float) -> int:

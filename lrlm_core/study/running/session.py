@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +53,7 @@ def stale_outputs(plan: Plan, modules: code.Code, versions: Mapping[str, str]) -
 
 class Session:
     def __init__(self, config: Mapping[str, Any], options: Options, workflow: Path) -> None:
-        self._cores, self._modified = options.cores, cache(self._read_date)
+        self._cores = options.cores
         with _stopping_on_faults():
             for file in options.configfiles:
                 config_files.check(file)
@@ -86,19 +85,21 @@ class Session:
         saved = SavedPlan.write(file, header, plan.jobs.values())
         atexit.register(file.unlink, missing_ok=True)
         planned_at = file.stat().st_mtime_ns
-        for output in self.stale:  # Snakemake redoes a job only if its output is older than the plan.
-            if self._modified(output) >= planned_at:
-                os.utime(plan.root / output, ns=(planned_at - 2 * 10**9,) * 2)
+        self._dates = {output: self._date_before(planned_at, output) for output in plan.jobs}
         return saved
 
-    def _read_date(self, output: str) -> int:
+    def _date_before(self, planned_at: int, output: str) -> int:
+        """An output's date, put back if a clock was ahead: Snakemake redoes only what is older than the plan."""
         try:
-            return (self.plan.root / output).stat().st_mtime_ns
+            if (date := (self.plan.root / output).stat().st_mtime_ns) >= planned_at:
+                date = planned_at - 2 * 10**9
+                os.utime(self.plan.root / output, ns=(date, date))
         except FileNotFoundError:
             return 0
+        return date
 
     def is_newer(self, first: str, second: str) -> bool:
-        return self._modified(first) > self._modified(second)
+        return self._dates[first] > self._dates[second]
 
     def target(self, name: str) -> list[str]:
         """Every target includes the record, so that nothing is on show without it."""

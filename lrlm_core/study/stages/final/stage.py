@@ -112,7 +112,7 @@ class Final(Stage):
         pairs = results.read("tables/differences.csv")
         if pairs.empty:
             return {}
-        pairs["winner"] = pairs["model"].where(pairs["high"] < 0, pairs["baseline"].where(pairs["low"] > 0))
+        pairs["winner"] = pairs["model"].where(pairs["high"] < 0, pairs["baseline"].where(pairs["low"] > 0, ""))
         rows = results.read("tables/final.csv")
         parts = list(rows.loc[rows["weight"].notna(), "model"]) if "weight" in rows else []
         with_parts = pairs[pairs["model"].eq("subword-mixture") & pairs["baseline"].isin(parts)]
@@ -143,9 +143,12 @@ class Final(Stage):
         rows = report.read("tables/final.csv", publish=True)
         best = rows[rows["best"]].set_index("corpus")
         finding = f"Chosen without the evaluation set, the model to use is {winners(best['model'].map(in_sentence))}."
-        for measure, words in (("bits_per_character", "bits per character are"), ("perplexity", "perplexity is")):
-            if len(own := best[best["measure"] == measure]):
-                finding += f" On that set its {words} {by_corpus(own[measure], number)}."
+        spelt = best.reindex(columns=["bits_per_character"])["bits_per_character"].dropna()
+        for words, values in (
+            ("bits per character are", spelt),
+            ("perplexity is", best["perplexity"].drop(spelt.index)),
+        ):
+            finding += f" On that set its {words} {by_corpus(values, number)}." if len(values) else ""
         findings = [f"{finding} It is best.lm in each corpus' folder under models/."]
         if best["model"].eq("subword-mixture").any():
             single = report.read("statistics/families_gain.csv").set_index("corpus")["model"]
@@ -156,7 +159,7 @@ class Final(Stage):
         if report.has("statistics/differences.csv"):
             pairs = report.read("statistics/differences.csv", publish=True)
         if len(duel := pairs[pairs["model"].eq("rnn") & pairs["baseline"].eq("ngram")].set_index("corpus")):
-            verdict = duel.reindex(columns=["winner"])["winner"].map(in_sentence, na_action="ignore").fillna("neither")
+            verdict = duel["winner"].map(lambda name: in_sentence(name) if name else "neither")
             findings.append(
                 f"Between the word n-gram and the RNN, the clear winner is {winners(verdict)}. The RNN's perplexity "
                 f"differs by {by_corpus(duel['percent'], signed_percent)}."

@@ -38,7 +38,9 @@ def _coerced(value: Any, kind: type) -> Any:
 
 
 def _label(option: str, value: Any) -> str:
-    return re.sub(r"[^\w.]+", "", str(value) if option == "unit" else f"{option}{value}")
+    """A value that is a word speaks for itself."""
+    is_word = isinstance(value, str) and value[:1].isalpha()
+    return re.sub(r"[^\w.-]+", "", value if is_word else f"{option}{value}")
 
 
 class Entry(Section):
@@ -81,7 +83,7 @@ class Entry(Section):
                 raise ValueError(f"{option} needs a value, or a list of values")
             grid[option] = list(dict.fromkeys(_coerced(value, rules[option]["kind"]) for value in listed(values)))
         limits.require_at_most(math.prod(map(len, grid.values())), _MOST_POINTS, "the number of models in the grid")
-        return grid
+        return dict(sorted(grid.items(), key=lambda item: (item[0] != "unit", item[0])))
 
     def points(self) -> Iterator[Point]:
         """A named entry's models are told apart by the options that vary, and the others' by all that are given."""

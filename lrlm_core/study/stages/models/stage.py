@@ -123,7 +123,10 @@ class Models(Stage):
         report.section("models", "Your models", text=text)
         caption = "The settings that ran, including those that training chose. A range is over rounds."
         report.table(
-            "models_settings", caption, rows[["family", "settings"]].rename(columns=str.capitalize), prose=True
+            "models_settings",
+            caption,
+            rows.set_index("family", append=True)[["settings"]].rename(columns=str.capitalize),
+            prose=True,
         )
         if len(rows := rows[rows["rounds"] > 0]):
             for measure, label in (("perplexity", "Perplexity"), ("bits_per_character", "Bits per character")):
