@@ -28,12 +28,11 @@ def doubling(kind, name):
     return lambda wildcards, attempt: getattr(job_of(kind, wildcards), name) * 2 ** (attempt - 1)
 
 
-snakemake_insides.keep_local(workflow, [kind.rule for kind in plan.kinds if kind.local])
-
 for kind in plan.kinds:
 
     rule:
         name: kind.rule
+        localrule: kind.local
         input:
             partial(inputs, kind),
         output:
@@ -45,7 +44,7 @@ for kind in plan.kinds:
         priority: kind.priority
         threads: planned(kind, "threads")
         group:
-            planned(kind, "group")
+            None if kind.local else planned(kind, "group")  # A rule with a group is never local.
         resources:
             mem_mb=doubling(kind, "mem_mb"),
             runtime=doubling(kind, "runtime"),

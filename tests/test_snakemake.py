@@ -16,10 +16,7 @@ seen = {"options": insides.options(workflow)._asdict()}
 rule all:
     input: "made", "there"
 
-insides.keep_local(workflow, ["make"])
-
-rule:
-    name: "make"
+rule make:
     output: "{name}"
     shell: "touch {output}"
 
@@ -27,7 +24,6 @@ onstart:
     seen["limited"] = bool(workflow.scheduler.job_rate_limiter)
     insides.keep_scheduling_linear(workflow)
     seen["still limited"] = bool(workflow.scheduler.job_rate_limiter)
-    seen["local"] = workflow.is_local(workflow.get_rule("make"))
     seen["outputs"] = insides.outputs_to_make(workflow)
     if not seen["options"]["lists_jobs"]:
         insides.keep_to_progress(logger)
@@ -49,7 +45,6 @@ def test_a_plain_run(tmp_path):
         "options": {"configfiles": [], "cores": 3, "dry_run": False, "uses_conda": False, "lists_jobs": False},
         "limited": True,
         "still limited": False,
-        "local": True,
         "outputs": ["made"],
     }
     assert not re.search("rule make|Select jobs|Execute 1 jobs|Finished job|steps", messages)

@@ -30,11 +30,6 @@ def options(workflow: Any) -> Options:
     )
 
 
-def keep_local(workflow: Any, rules: list[str]) -> None:
-    """Run these on the login node. `localrule: True` has no effect on a rule that gets its name from `name:`."""
-    workflow.localrules(*rules)
-
-
 def outputs_to_make(workflow: Any) -> list[str]:
     """Those that the targets and options such as --forcerun have selected."""
     return [str(output) for job in workflow.dag.needrun_jobs() for output in job.output]
