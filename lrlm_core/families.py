@@ -1,6 +1,7 @@
 """The model families by name, each imported only when it is used, and loading a model of any of them."""
 
 from importlib.util import find_spec
+from pathlib import Path
 
 from lrlm_core._support import storage
 from lrlm_core._support.files import StrPath
@@ -52,14 +53,18 @@ def vocabulary_of(path: StrPath) -> Vocabulary:
 
 def holds_model(path: StrPath) -> bool:
     """Whether a file is meant for `load`, as opposed to being text."""
-    return is_arpa(path) or storage.is_container(path)
+    if is_arpa(path) or storage.is_container(path):
+        return True
+    from lrlm_core.ngram.arpa_reading import holds_arpa
+
+    return Path(path).is_file() and Path(path).stat().st_size > 0 and holds_arpa(path)
 
 
 def load(path: StrPath) -> Model:
     """Open a model of any family.
 
     Args:
-        path: A native model, which opens by memory map, or an ARPA file whose name ends in .arpa or .arpa.gz.
+        path: A native model, which opens by memory map, or an ARPA file of any name, gzipped or not.
 
     Returns:
         The model, which every other call takes in place of a path.
@@ -69,7 +74,7 @@ def load(path: StrPath) -> Model:
         >>> lrlm.load("tiny.lm").family
         'ngram'
     """
-    if is_arpa(path):
+    if not storage.is_container(path) and holds_model(path):
         return family("ngram").load_arpa(path)  # type: ignore[attr-defined]
     with storage.reading(path, "model") as contents:
         return unpack(*contents)

@@ -55,7 +55,7 @@ def test_every_library_that_can_change_a_figure_is_tracked():
     harmless = (
         "IPython filelock jinja2 jupyter_client markupsafe papermill pooch pydantic threadpoolctl tqdm xxhash yaml"
     )
-    harmless += " lrlm_core webencodings"
+    harmless += " lrlm_core rapidfuzz webencodings"
     sources = "\n".join(file.read_text() for file in FILES if file.suffix == ".py")
     imported = {a or b for a, b in re.findall(r"^ *(?:from (\w+)\S* import |import (\w+))", sources, re.MULTILINE)}
     declared = {library for name in families.TRAINABLE for library in families.declared(name).libraries}

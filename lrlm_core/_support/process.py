@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from lrlm_core._support import memory
@@ -19,7 +20,8 @@ def guarded(action: Callable[[], int | None]) -> int:
     """Run an action and give its exit status. A fault that the user can mend is one line, not a traceback."""
     try:
         status = action() or 0
-        sys.stdout.flush()
+        if sys.stdout is not None:
+            sys.stdout.flush()
         return status
     except BrokenPipeError:  # The reader has all that it wants, as with `| head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -37,6 +39,8 @@ def guarded(action: Callable[[], int | None]) -> int:
 def as_process(action: Callable[[Sequence[str]], int | None]) -> NoReturn:
     """Run an action as the whole of this process, with the least time spent on starting and stopping."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The kernels bring their own threads.
+    # If standard error is closed, `print` would put messages among the results.
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     gc.set_threshold(200_000)
     memory.reuse_freed_blocks()
     status = guarded(lambda: action(sys.argv[1:]))

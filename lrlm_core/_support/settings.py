@@ -1,7 +1,8 @@
 """Settings declared once, from which the command line, the study's config and validation all derive."""
 
 import math
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, field, fields
 from typing import Any, Self
 
 from lrlm_core.errors import LrlmError
@@ -16,6 +17,7 @@ def option(
     high: float = math.inf,
     choices: tuple[str, ...] = (),
     in_study: bool = True,
+    is_output: bool = False,
 ) -> Any:
     """Declare a setting, as a field of a `Settings` class.
 
@@ -27,6 +29,7 @@ def option(
         high: The greatest value of a number.
         choices: The values that a string may take, if they are few.
         in_study: False for a setting that a study manages itself, such as the name of a file to write.
+        is_output: True for the name of a file that training writes, which is then kept off every input.
 
     Returns:
         A dataclass field.
@@ -39,7 +42,7 @@ def option(
         3
     """
     rule = {"kind": kind, "help": description, "low": low, "high": high, "choices": choices, "in_study": in_study}
-    return field(default=default, metadata=rule)
+    return field(default=default, metadata=rule | {"is_output": is_output})
 
 
 def _check(name: str, value: Any, rule: Any) -> None:
@@ -60,7 +63,7 @@ class Settings:
     """The base of a frozen dataclass whose fields are made by `option`. Values are checked as it is created."""
 
     def __post_init__(self) -> None:
-        for entry in fields(self):
+        for entry in self.options():
             value = getattr(self, entry.name)
             if value is None and entry.default is None:
                 continue
@@ -68,8 +71,18 @@ class Settings:
             object.__setattr__(self, entry.name, entry.metadata["kind"](value))  # NumPy scalars are not JSON.
 
     @classmethod
+    def options(cls) -> list[Field[Any]]:
+        """The fields that a user sets. Any other holds what lrlm itself found out."""
+        return [entry for entry in fields(cls) if entry.metadata]
+
+    @classmethod
     def names(cls) -> list[str]:
-        return [entry.name for entry in fields(cls)]
+        return [entry.name for entry in cls.options()]
+
+    @classmethod
+    def outputs_among(cls, options: Mapping[str, Any]) -> list[str]:
+        """The files that these options would have written."""
+        return [options[entry.name] for entry in cls.options() if entry.metadata["is_output"] and options.get(entry.name)]
 
     @classmethod
     def take(cls, options: dict[str, Any]) -> dict[str, Any]:

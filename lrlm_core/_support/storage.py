@@ -22,7 +22,7 @@ from lrlm_core.errors import LrlmError
 Header = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # It adds to the headers of version 1, so one reader serves both.
 MAGIC = b"\x89LRLM\r\n\x00"
 _PREFIX = struct.Struct("<8sIIQ")  # magic, format version, header bytes, checksum of all that follows
 _ALIGNMENT = 64
@@ -65,11 +65,11 @@ def reading(path: StrPath, kind: str) -> Iterator[tuple[Header, Arrays]]:
     """The header and read-only arrays of a container. Contents that the block cannot use are reported as damage."""
     data = map_file(path)
     if len(data) < _PREFIX.size or data[: len(MAGIC)] != MAGIC:
-        hint = " (the name of an ARPA file must end in .arpa or .arpa.gz)" if kind == "model" else ""
+        hint = ", nor an ARPA file" if kind == "model" else ""
         raise LrlmError(f"{path} is not an lrlm {kind} file{hint}")
     _, version, header_bytes, checksum = _PREFIX.unpack_from(data)
-    if version != FORMAT_VERSION:
-        raise LrlmError(f"{path} has format version {version}, and this lrlm reads {FORMAT_VERSION}; upgrade lrlm")
+    if not 1 <= version <= FORMAT_VERSION:
+        raise LrlmError(f"{path} has format version {version}, and this lrlm reads up to {FORMAT_VERSION}; upgrade lrlm")
     if xxhash.xxh3_64_intdigest(memoryview(data)[_PREFIX.size :]) != checksum:
         raise LrlmError(f"{path} is damaged or cut short: its checksum does not match")
     try:

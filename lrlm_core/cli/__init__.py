@@ -45,7 +45,10 @@ def run(arguments: Sequence[str]) -> int | None:
         return command.run(rest)
     parser = ArgumentParser(f"lrlm {name}", description=summary, argument_default=SUPPRESS)
     command.add_arguments(parser, rest)
-    return command.run(**vars(parser.parse_intermixed_args(rest)))
+    given = vars(parser.parse_intermixed_args(rest))
+    if command.reads:
+        command.keep_outputs_off_inputs(given)
+    return command.run(**given)
 
 
 def main() -> NoReturn:

@@ -15,11 +15,20 @@ class Command(NamedTuple):
     # Takes the parser and the arguments to come. With None, `run` gets those arguments as they are.
     add_arguments: Callable[[ArgumentParser, Sequence[str]], None] | None
     run: Callable[..., int | None]
+    reads: tuple[str, ...] = ()  # The arguments that name its inputs.
+    also_writes: Callable[[dict[str, Any]], list[str]] = lambda _: []  # Any outputs beyond `output` and its results.
+
+    def keep_outputs_off_inputs(self, arguments: dict[str, Any]) -> None:
+        from lrlm_core.text.reading import files_behind
+
+        given = (arguments.get(name) for name in self.reads)
+        inputs = (item for value in given for item in (value if isinstance(value, list) else [value]))
+        files.keep_apart([arguments.get("output", "-"), *self.also_writes(arguments)], files_behind(inputs))
 
 
 def add_settings(parser: Any, kind: Any) -> None:
     """An option for each field of a `Settings` class."""
-    for entry in fields(kind):
+    for entry in kind.options():
         rule = entry.metadata
         flag = "--" + entry.name.replace("_", "-")
         if rule["kind"] is bool:
@@ -36,17 +45,9 @@ def add_text_options(parser: ArgumentParser) -> None:
     )
 
 
-def check_output(output: str, *texts: str | None) -> None:
-    files.check_writable(output)
-    for text in texts:
-        if text and Path(output).is_file() and Path(text).is_file() and Path(output).samefile(text):
-            raise LrlmError(f"the output would replace {text}, which is an input; choose another name")
-
-
 def show(lines: Iterable[str]) -> None:
     """Results go to standard output, as UTF-8."""
-    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
-    sys.stdout.buffer.flush()
+    files.write_text("-", "".join(f"{line}\n" for line in lines))
 
 
 def tell(message: str) -> None:

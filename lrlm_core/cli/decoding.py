@@ -56,6 +56,6 @@ def _rescore(model: str, nbest: str, costs: bool = False, **options: Any) -> Non
         )
 
 
-PREDICT = Command(_predict_arguments, _predict)
-SAMPLE = Command(_sample_arguments, _sample)
-RESCORE = Command(_rescore_arguments, _rescore)
+PREDICT = Command(_predict_arguments, _predict, ("model",))
+SAMPLE = Command(_sample_arguments, _sample, ("model",))
+RESCORE = Command(_rescore_arguments, _rescore, ("model", "nbest", "ac_cost", "lm_cost", "references"))

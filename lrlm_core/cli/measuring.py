@@ -29,7 +29,7 @@ def _eval(model: str, text: str, as_json: bool = False, **options: Any) -> None:
 
 def _score_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
     parser.add_argument("model")
-    parser.add_argument("text", nargs="?", help="default: standard input, answered line by line")
+    parser.add_argument("text", nargs="?", default="-", help="default: standard input, answered line by line")
     parser.add_argument("--tokens", action="store_true", help="a line for each token, and a blank after each sentence")
     add_text_options(parser)
 
@@ -80,6 +80,6 @@ def _compare(models: Sequence[str], as_json: bool = False, **options: Any) -> No
     tell(f"95% intervals from a paired bootstrap over {result.resampled}; the text has {result.sentences:,} sentences")
 
 
-COMPARE = Command(_compare_arguments, _compare)
-EVAL = Command(_eval_arguments, _eval)
-SCORE = Command(_score_arguments, _score)
+COMPARE = Command(_compare_arguments, _compare, ("models", "text"))
+EVAL = Command(_eval_arguments, _eval, ("model", "text"))
+SCORE = Command(_score_arguments, _score, ("model", "text"))

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from lrlm_core import api, families
-from lrlm_core.cli.command import Command, add_settings, add_text_options, check_output, show, tell
+from lrlm_core.cli.command import Command, add_settings, add_text_options, show, tell
+from lrlm_core._support.files import descriptor_of
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import is_arpa
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.vocabulary import VocabularySettings
 
-_MODEL_OUT = "where to save the model; a name that ends in .arpa or .arpa.gz gives ARPA"
+_MODEL_OUT = "where to save the model; a name that ends in .arpa or .arpa.gz gives ARPA, and - is standard output"
 
 
 def _train_arguments(parser: ArgumentParser, arguments: Sequence[str]) -> None:
@@ -32,7 +33,6 @@ def _train_arguments(parser: ArgumentParser, arguments: Sequence[str]) -> None:
 
 
 def _train(family: str, text: str, output: str, quiet: bool = False, **options: Any) -> None:
-    check_output(output, text, options.get("valid"), options.get("vocabulary"))
     if is_arpa(output) and family != "ngram":
         raise LrlmError(f"only n-gram models can be written as ARPA; choose another name than {output}")
     model = api.train(family, text, progress=not quiet, **options)
@@ -42,6 +42,10 @@ def _train(family: str, text: str, output: str, quiet: bool = False, **options: 
         tell(f"note: {note}")
     if not quiet and (perplexity := model.info.get("valid_perplexity")):
         tell(f"validation perplexity {perplexity:.2f}")
+
+
+def _checkpoints(arguments: dict[str, Any]) -> list[str]:
+    return families.declared(arguments["family"]).settings.outputs_among(arguments)
 
 
 def _mix_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
@@ -54,10 +58,13 @@ def _mix_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
 
 
 def _mix(models: Sequence[str], output: str, **options: Any) -> None:
-    check_output(output, options.get("valid"))
     mixture = api.mix(models, **options)
     mixture.save(output)
-    show(f"{weight:.6f}\t{model}" for weight, model in zip(mixture.info["weights"], models, strict=True))
+    lines = [f"{weight:.6f}\t{model}" for weight, model in zip(mixture.info["weights"], models, strict=True)]
+    if descriptor_of(output) == 1:  # The model has standard output.
+        tell("\n".join(lines))
+    else:
+        show(lines)
 
 
 def _convert_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
@@ -66,7 +73,6 @@ def _convert_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
 
 
 def _convert(model: str, output: str) -> None:
-    check_output(output)
     api.load(model).save(output)
 
 
@@ -76,13 +82,12 @@ def _prune_arguments(parser: ArgumentParser, arguments: Sequence[str]) -> None:
 
 
 def _prune(model: str, output: str, **options: Any) -> None:
-    check_output(output, model)
     pruned = api.prune(model, **options)
     pruned.save(output)
     tell("kept " + ", ".join(f"{len(level):,} {order}-grams" for order, level in enumerate(pruned.levels, 1)))
 
 
-TRAIN = Command(_train_arguments, _train)
-MIX = Command(_mix_arguments, _mix)
-CONVERT = Command(_convert_arguments, _convert)
-PRUNE = Command(_prune_arguments, _prune)
+TRAIN = Command(_train_arguments, _train, ("text", "valid", "vocabulary", "alphabet"), _checkpoints)
+MIX = Command(_mix_arguments, _mix, ("models", "valid", "alphabet"))
+CONVERT = Command(_convert_arguments, _convert, ("model",))
+PRUNE = Command(_prune_arguments, _prune, ("model",))

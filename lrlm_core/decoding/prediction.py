@@ -12,6 +12,7 @@ from lrlm_core.text.tokens import BOS, EOS, MARKERS
 
 _BEAM = 8
 _LONGEST_WORD = 40  # In pieces, beyond what was typed.
+_LONGEST_PREFIX = 200  # In letters. No word is longer, and the search costs the square of this.
 
 Path = tuple[int, ...]
 
@@ -53,6 +54,8 @@ class Predictor:
             self._after.update(zip(new, zip(states, log_probs, strict=True), strict=True))
 
     def suggest(self, prefix: str, count: int) -> list[Suggestion]:
+        if self._subwords and len(prefix) > _LONGEST_PREFIX:
+            return []
         if self._subwords:
             return self._search(self._subwords.spellings, f" {prefix}".encode(), count)
         words, log_probs = self._model.vocabulary.words, self._after[()][1]

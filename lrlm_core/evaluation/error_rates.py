@@ -8,12 +8,10 @@ from lrlm_core.errors import LrlmError
 
 
 def edit_distance(hypothesis: Sequence[str], reference: Sequence[str]) -> int:
-    row = list(range(len(reference) + 1))
-    for count, word in enumerate(hypothesis, 1):
-        above, row = row, [count]
-        for index, wanted in enumerate(reference):
-            row.append(min(above[index] + (word != wanted), above[index + 1] + 1, row[index] + 1))
-    return row[-1]
+    from rapidfuzz.distance import Levenshtein
+
+    numbers: dict[str, int] = {}  # Words would be compared by their hashes.
+    return Levenshtein.distance(*([numbers.setdefault(word, len(numbers)) for word in words] for words in (hypothesis, reference)))
 
 
 def error_rates(

@@ -33,6 +33,7 @@ def _unknown_forms(vocabulary: Vocabulary, tokens: Tokens, clean: Callable[[str]
 
 def _share(vocabulary: Vocabulary, habit: Callable[[str], bool]) -> float:
     words = vocabulary.subwords.fitted_pieces if vocabulary.subwords else vocabulary.words[len(MARKERS) :]
+    words = [word for word in words if word[0] not in "<[!#"]  # Such as <noise>, [laughter] and !SIL.
     return sum(map(habit, words)) / max(1, len(words))
 
 
@@ -44,19 +45,20 @@ def require_like_training(vocabulary: Vocabulary, tokens: Tokens) -> None:
         tokens = Tokens.split([Document("a sample", " ".join(tokens.lexicon[i] for i in sample.tolist() if i != EOS))])
     least = max(2, _SUSPECT_SHARE * int(tokens.lengths.sum()))
 
-    def suspects(lower: bool, marks: str) -> list[int]:
-        found = _unknown_forms(vocabulary, tokens, lambda word: (word.lower() if lower else word).strip(marks))
+    def suspects(change_case: Callable[[str], str], marks: str) -> list[int]:
+        found = _unknown_forms(vocabulary, tokens, lambda word: change_case(word).strip(marks))
         return found if found and tokens.counts[found].sum() >= least else []
 
-    if not suspects(True, _MARKS):
+    if not (suspects(str.lower, _MARKS) or suspects(str.upper, _MARKS)):
         return
     lower_cased = _share(vocabulary, lambda word: word != word.lower()) < _RARE
+    in_capitals = not lower_cased and _share(vocabulary, lambda word: word != word.upper()) < _RARE
     detached = _share(vocabulary, lambda word: word[-1] in _SENTENCE_MARKS and word[:-1].isalpha()) < _RARE
-    if found := suspects(lower_cased, _MARKS if detached else ""):
+    if found := suspects(str.lower if lower_cased else str.upper if in_capitals else str, _MARKS if detached else ""):
         share = tokens.counts[found].sum() / tokens.lengths.sum()
         examples = ", ".join(repr(tokens.words[index]) for index in found[:3])
+        remedy = "Put it in capitals, as the model's is" if in_capitals else "Run `lrlm prepare` on it, train with --prepare"
         raise LrlmError(
             f"the text was not prepared like the model's training text: {share:.0%} of its words, such as "
-            f"{examples}, are unknown only for their capitals or punctuation. Run `lrlm prepare` on it, train with "
-            "--prepare, or pass --as-is to go on regardless"
+            f"{examples}, are unknown only for their case or punctuation. {remedy}, or pass --as-is to go on regardless"
         )

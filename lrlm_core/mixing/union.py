@@ -38,4 +38,4 @@ def union_of(vocabularies: Sequence[Vocabulary]) -> Vocabulary:
     words = sorted({word for own in vocabularies for word in own.words[len(MARKERS) :]})
     scores_unknown = all(own.scores_unknown for own in vocabularies)
     unk_is_word = any(own.unk_is_word for own in vocabularies)
-    return Vocabulary(lexicon_of(words), "word", scores_unknown, unk_is_word, None, preparation)
+    return Vocabulary(lexicon_of(words), "word", scores_unknown, unk_is_word, None, preparation, first.unk_spelling)

@@ -1,11 +1,29 @@
 """Where a network runs, and in what precision it trains."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
 from lrlm_core.errors import LrlmError
+
+# OpenMP's threads do not survive a fork, and a child that waited for them would hang.
+os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+@contextmanager
+def naming_memory_faults() -> Iterator[None]:
+    """PyTorch reports a full device, or a full main memory, as a RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        if not any(sign in str(error) for sign in ("out of memory", "can't allocate memory", "ALLOC_FAILED")):
+            raise
+        raise LrlmError(
+            f"out of memory ({str(error).splitlines()[0].partition('. ')[0]}). Free some, use a smaller model, or "
+            "hide a GPU from lrlm with CUDA_VISIBLE_DEVICES="
+        ) from error
 
 
 def choose(name: str) -> torch.device:
@@ -29,5 +47,5 @@ def training_dtype(device: torch.device) -> torch.dtype:
 @contextmanager
 def scoring() -> Iterator[None]:
     """No gradients, and no cuDNN, whose reduced precision would make a score depend on its batch."""
-    with torch.inference_mode(), torch.backends.cudnn.flags(enabled=False):
+    with torch.inference_mode(), torch.backends.cudnn.flags(enabled=False), naming_memory_faults():
         yield

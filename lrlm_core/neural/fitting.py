@@ -32,6 +32,7 @@ def _threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+@devices.naming_memory_faults()
 def fit(
     family: str, architecture: Any, training: Training, settings: NeuralSettings, start: tuple[Header, Network] | None
 ) -> tuple[Header, Network]:

@@ -1,5 +1,6 @@
 """An LSTM with the regularisation of Merity et al. (2017): weight dropout, variational dropout and tied embeddings."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -11,6 +12,8 @@ from lrlm_core.neural.network import Network, variational_dropout, width_for
 
 def _drop_weights(weights: Tensor, rate: float) -> Tensor:
     """Dropout from one random byte for each weight; drawing a whole number for each takes a tenth of a step."""
+    if weights.device.type != "cpu":  # Apple's GPUs cannot draw from the whole range of 64 bits.
+        return nn.functional.dropout(weights, rate)
     draws = torch.empty(weights.numel() // 8 + 1, dtype=torch.int64, device=weights.device).random_(-(2**63), None)
     dropped = round(rate * 256)
     return weights * (draws.view(torch.uint8)[: weights.numel()].view_as(weights) >= dropped) * (256 / (256 - dropped))
@@ -38,7 +41,9 @@ class Lstm(Network):
             state = None if memory is None else tuple(memory[None, :, index, part].contiguous() for part in (0, 1))
             recurrent = cell.get_parameter("weight_hh_l0")
             thinned = {"weight_hh_l0": _drop_weights(recurrent, self.dropout)} if self.training else {}
-            values, state = functional_call(cell, thinned, (values, state))
+            # Under autocast, cuDNN's LSTM runs in float16 even if bfloat16 was asked for, and gradients would underflow.
+            with torch.autocast("cuda", enabled=False) if values.is_cuda else nullcontext():
+                values, state = functional_call(cell, thinned, (values.float() if values.is_cuda else values, state))
             memories.append(torch.cat(state).transpose(0, 1))  # (batch, hidden state and cell, units)
         values = variational_dropout(self.norm(values), self.dropout, self.training)
         return self.projection(values), torch.stack(memories, dim=1)

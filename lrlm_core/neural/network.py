@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lrlm_core._support.storage import Arrays, Header
+from lrlm_core.errors import LrlmError
 from lrlm_core.neural import devices
 
 SEGMENT = 256  # A longer sentence is trained on in pieces of this length, and scored piece by piece with memory.
@@ -34,11 +35,16 @@ class Network(nn.Module, ABC):
         """The default `hidden`, `layers` and `dropout` for a text of this many tokens."""
 
     @classmethod
+    @devices.naming_memory_faults()
     def restore(cls, words: int, shape: Header, arrays: Arrays) -> Self:
         with torch.device("meta"):  # Nothing is allocated until the arrays are seen to fit the shape.
             network = cls(words, **shape)
         network.load_state_dict({name: torch.tensor(array).float() for name, array in arrays.items()}, assign=True)
-        return network.to(devices.choose("auto"))
+        device = devices.choose("auto")
+        try:
+            return network.to(device)
+        except RuntimeError as error:  # The file is sound by now, and must not be blamed.
+            raise LrlmError(f"the model cannot be put on the {device.type} device: {error}") from error
 
     @abstractmethod
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:

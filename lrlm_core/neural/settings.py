@@ -20,7 +20,7 @@ class NeuralSettings(Settings):
     device: str = option("auto", str, "auto takes a GPU if there is one", choices=("auto", "cpu", "cuda", "mps"))
     seed: int = option(1, int, "for the first weights, the order of sentences and dropout", low=0)
     checkpoint: str | None = option(
-        None, str, "a file in which to save the state of training after each epoch", in_study=False
+        None, str, "a file in which to save the state of training after each epoch", in_study=False, is_output=True
     )
     resume: bool = option(False, bool, "go on from the checkpoint", in_study=False)
 

@@ -177,10 +177,11 @@ def count_lines(const uint8_t[::1] text):
 
 
 cdef enum Fault:
-    NONE, BAD_PROBABILITY, TOO_FEW_WORDS, BAD_BACKOFF
+    NONE, BAD_PROBABILITY, POSITIVE, TOO_FEW_WORDS, BAD_BACKOFF
 
 FAULTS = {
     BAD_PROBABILITY: "the line does not start with a log-probability",
+    POSITIVE: "the log-probability is positive, which would be a probability above one",
     TOO_FEW_WORDS: "the line has too few words for its section",
     BAD_BACKOFF: "the line has too many words for its section, or a back-off weight that is not a number",
 }
@@ -212,7 +213,7 @@ def parse(
                 continue
             at = _number(at, &log_probs[row])
             if at == NULL or log_probs[row] > 1e-4:
-                fault = BAD_PROBABILITY
+                fault = BAD_PROBABILITY if at == NULL else POSITIVE
                 break
             for column in range(grams.shape[1]):
                 at = _skip_gap(at)

@@ -17,23 +17,38 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.ngram import _arpa
 from lrlm_core.ngram.arpa_writing import COMMENT
 from lrlm_core.ngram.assembly import RepeatedNgram, Table, assemble
-from lrlm_core.ngram.trie import Trie
+from lrlm_core.ngram.trie import Trie, advance, distributions
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.reading import open_gzip, read_limited
-from lrlm_core.text.tokens import BOS, EOS, MARKERS, UNK, lexicon_of, words_of
+from lrlm_core.text.tokens import BOS, EOS, KALDI_UNK, MARKERS, UNK, lexicon_of, words_of
 from lrlm_core.text.vocabulary import Vocabulary
 
 UNLISTED_UNK = -98.0  # The cost of an unknown word where a file gives none: the largest that ARPA can tell from zero.
-_SPAN_BYTES = 1 << 20
+_SPAN_BYTES = _PREAMBLE_BYTES = 1 << 20
+_LARGE_BACKOFF, _MOST_CHECKED = 1, 100
 _DATA = re.compile(rb"(?:\A\xef\xbb\xbf|^)[ \t]*\\data\\\s*?\n", re.MULTILINE)
 _SIZE = re.compile(rb"\s*ngram[ \t]+(\d{1,9})[ \t]*=[ \t]*(\d{1,18})\s*?\n")
 _ROW = re.compile(rb"[^\0- ].*")
 _HEADING = re.compile(rb"\s*(\\(\d{1,9})-grams:\s*?\n|\\end\\)")
 
 
+def _is_gzip(path: StrPath) -> bool:
+    return storage.map_file(path)[:2] == b"\x1f\x8b"
+
+
+def holds_arpa(path: StrPath) -> bool:
+    """By its contents, whatever its name."""
+    if _is_gzip(path):
+        with open_gzip(path) as stream:
+            start = stream.read(_PREAMBLE_BYTES)
+    else:
+        start = storage.map_file(path)[:_PREAMBLE_BYTES]
+    return start.startswith(COMMENT + b"{") or bool(_DATA.search(start))
+
+
 def read(path: StrPath) -> tuple[Trie, Vocabulary, bool]:
     """A file's n-grams and vocabulary, and whether its scores are probabilities."""
-    if str(path).lower().endswith(".gz"):
+    if _is_gzip(path):
         with open_gzip(path) as stream:
             return _Reader(str(path), read_limited(stream, str(path))).read()
     return _Reader(str(path), storage.map_file(path)).read()
@@ -57,18 +72,35 @@ class _Reader:
         sections = self.sections(start.end())
         listed = lexicon_of()
         unigrams = self.table(1, *next(sections), listed)
-        vocabulary, normalised = self.vocabulary(listed, start.start())
-        tables = [self.all_words(unigrams._replace(grams=vocabulary.find(listed)[unigrams.grams]))]
-        tables += (self.table(order, *section, vocabulary.lexicon) for order, section in enumerate(sections, 2))
+        comment = b"".join(re.findall(rb"(?m)^(?:\xef\xbb\xbf)?" + COMMENT + rb"([^\r\n]*)", self.data[: start.start()]))
+        vocabulary, normalised = self.vocabulary(listed, UNK in unigrams.grams, comment)
+        lexicon = vocabulary.arpa_lexicon
+        ids = lexicon.intern(listed.text(), grow=False, line_ends=False)
+        tables = [self.all_words(unigrams._replace(grams=ids[unigrams.grams]))]
+        tables += (self.table(order, *section, lexicon) for order, section in enumerate(sections, 2))
         try:
             trie = assemble(tables)
         except RepeatedNgram as repeated:
             self.fail_at_row(self.section_starts[repeated.order - 1], repeated.row, "this n-gram is listed twice")
         trie[0].log_probs[BOS] = -np.inf
         trie[0].log_probs[UNK] = max(trie[0].log_probs[UNK], UNLISTED_UNK)
+        if normalised:
+            self.check_backoffs(trie, tables)
         if len(trie) > 1 and not vocabulary.scores_unknown and (trie[1].words == UNK).any():
             vocabulary = replace(vocabulary, unk_is_word=True)
         return trie, vocabulary, normalised
+
+    def check_backoffs(self, trie: Trie, tables: list[Table]) -> None:
+        """A weight may be above one, but not so far that it gives a word a probability above one."""
+        for order, table in enumerate(tables[:-1], 1):
+            large = np.flatnonzero(table.backoffs > _LARGE_BACKOFF)
+            for row in large[np.argsort(-table.backoffs[large])[:_MOST_CHECKED]].tolist():
+                nodes = np.full((1, len(trie)), -1, np.int32)
+                for word in table.grams[row]:
+                    nodes = advance(trie, nodes, np.array([word], np.int32))
+                if (most := distributions(trie, nodes).max()) > 0.01 and table.grams[row, -1] != EOS:
+                    cause = f"the back-off weight {table.backoffs[row]:+g} gives a word a probability of {10.0 ** float(most):.3g}"
+                    self.fail_at_row(self.section_starts[order - 1], row, f"{cause}; it should be a base-10 logarithm")
 
     def sections(self, at: int) -> Iterator[tuple[int, int, int]]:
         """Where the lines of each order start and stop, and how many the header promises."""
@@ -131,24 +163,25 @@ class _Reader:
             self.fail(stop, f"the header promises {promised:,} {order}-grams, but {filled:,} come before this line")
         return Table(table.grams[:filled], table.log_probs[:filled], table.backoffs[:filled])
 
-    def vocabulary(self, listed: Lexicon, preamble_end: int) -> tuple[Vocabulary, bool]:
+    def vocabulary(self, listed: Lexicon, lists_unk: bool, comment: bytes) -> tuple[Vocabulary, bool]:
         try:
-            lexicon = lexicon_of(sorted(words_of(listed)[len(MARKERS) :]))
+            words = sorted(words_of(listed)[len(MARKERS) :])
         except UnicodeDecodeError as error:
             word = error.object[: error.end].rpartition(b"\n")[2]
             self.fail(self.data.find(word, self.section_starts[0]), "this word is not UTF-8; convert the file to UTF-8")
-        comment = self.data.find(COMMENT + b"{", 0, preamble_end)
-        if comment < 0:
-            return Vocabulary(lexicon), True
+        spelling = MARKERS[UNK] if lists_unk or KALDI_UNK not in words else words.pop(words.index(KALDI_UNK))
+        lexicon = lexicon_of(words)
+        if not comment.startswith(b"{"):
+            return Vocabulary(lexicon, unk_spelling=spelling), True
         try:
-            extras = json.loads(self.data[comment + len(COMMENT) : self.data.find(b"\n", comment)])
+            extras = json.loads(comment) | {"unk_spelling": spelling}
             arrays = {"words": lexicon.text(), "sentencepiece": bytes.fromhex(extras.get("sentencepiece", ""))}
             vocabulary = Vocabulary.restore(extras, {name: np.frombuffer(a, np.uint8) for name, a in arrays.items()})
-            if len(vocabulary) != len(lexicon) or vocabulary.find(listed).min() < 0:
+            if len(vocabulary) != len(lexicon) or vocabulary.find(lexicon).min() < 0:
                 raise ValueError("the pieces are not the 1-grams")
             return vocabulary, bool(extras["normalised"])
         except (ValueError, TypeError, LookupError, RuntimeError):
-            self.fail(comment, "lrlm's comment is damaged, or does not match the 1-grams")
+            self.fail(self.data.find(COMMENT), "lrlm's comment is damaged, or does not match the 1-grams")
 
     def all_words(self, unigrams: Table) -> Table:
         """Add the markers that the file does not list."""

@@ -13,7 +13,8 @@ from lrlm_core.ngram._arpa import Formatter
 from lrlm_core.ngram.trie import Trie
 from lrlm_core.text.vocabulary import Vocabulary
 
-COMMENT = b"# lrlm "  # Starts the line, before \data\, that holds what ARPA itself cannot.
+COMMENT = b"# lrlm "  # Starts the lines, before \data\, that hold what ARPA itself cannot.
+_COMMENT_BYTES = 1000  # On one line. Some readers have a fixed buffer.
 _SPAN = 1 << 14
 _BYTES_PER_LINE = 96
 
@@ -36,17 +37,20 @@ def _extras(vocabulary: Vocabulary, normalised: bool) -> Header | None:
     if vocabulary.subwords:
         header["sentencepiece"] = vocabulary.subwords.proto.hex()
     plain = normalised and not (vocabulary.subwords or vocabulary.preparation or vocabulary.scores_unknown)
+    plain = plain and not vocabulary.unk_is_word
     return None if plain else header | {"normalised": normalised}
 
 
 def _pieces(trie: Trie, vocabulary: Vocabulary, normalised: bool) -> Iterator[bytes | memoryview]:
     if extras := _extras(vocabulary, normalised):
-        yield COMMENT + json.dumps(extras).encode() + b"\n"
+        text = json.dumps(extras, separators=(",", ":")).replace(" ", "\\u0020").encode()  # No line ends in a space.
+        yield from (COMMENT + text[first:stop] + b"\n" for first, stop in parallel.spans(len(text), _COMMENT_BYTES))
+    lexicon = vocabulary.arpa_lexicon
     sizes = "".join(f"ngram {order}={len(level)}\n" for order, level in enumerate(trie, 1))
     yield f"\\data\\\n{sizes}".encode()
     for order, level in enumerate(trie, 1):
         yield f"\n\\{order}-grams:\n".encode()
-        format_span = partial(_format, Formatter(trie[:order], vocabulary.lexicon))
+        format_span = partial(_format, Formatter(trie[:order], lexicon))
         for parts in parallel.in_order(format_span, parallel.spans(len(level), _SPAN)):
             yield from parts
     yield b"\n\\end\\\n"

@@ -6,7 +6,7 @@ import numpy as np
 
 from lrlm_core._support import parallel
 from lrlm_core._support.arrays import Floats, Ids
-from lrlm_core.ngram import _arpa, trie
+from lrlm_core.ngram import _arpa, _search, trie
 from lrlm_core.ngram.trie import Level, Trie
 
 _SPAN = 1 << 16
@@ -47,6 +47,21 @@ def assemble(tables: list[Table]) -> Trie:
             raise RepeatedNgram(len(levels) + 1, repeated)
         taken = [(log_probs, rows), (backoffs, rows[:0] if table is tables[-1] else rows)]
         levels.append(Level(starts, words, *parallel.run_all(lambda pair: pair[0].take(pair[1]), taken)))
+    return levels
+
+
+def with_suffixes(levels: Trie) -> Trie:
+    """The same scores, from a trie that lists each n-gram less its first word, as KenLM needs."""
+    suffixes = np.zeros(len(levels[0]), np.int32)  # Of each n-gram, as an index into the level below.
+    for index, level in enumerate(levels[1:], 1):
+        below = levels[index - 1]
+        suffixes = _search.children(below.starts, below.words, level.spread(suffixes), level.words)
+        if suffixes.min(initial=0) < 0:
+            spelt = trie.spell_out(levels)
+            tables = [Table(grams, own.log_probs, own.backoffs) for grams, own in zip(spelt, levels, strict=True)]
+            missing = np.unique(spelt[index][suffixes < 0, 1:], axis=0)
+            tables[index - 1] = tables[index - 1].with_rows(missing, trie.conditional(levels, missing))
+            return with_suffixes(assemble(tables))
     return levels
 
 

@@ -102,7 +102,12 @@ class NgramModel(Model):
     def save_arpa(self, path: StrPath) -> None:
         from lrlm_core.ngram import arpa_writing
 
-        arpa_writing.write(path, self.levels, self.vocabulary, self.normalised)
+        levels = self.levels
+        if "settings" not in self.info:  # Training leaves no gaps, but another tool's pruning may have.
+            from lrlm_core.ngram.assembly import with_suffixes
+
+            levels = with_suffixes(levels)
+        arpa_writing.write(path, levels, self.vocabulary, self.normalised)
 
     @classmethod
     def load_arpa(cls, path: StrPath) -> Self:

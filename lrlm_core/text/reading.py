@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -18,7 +18,9 @@ from lrlm_core.errors import LrlmError
 # A path ("-" is standard input), or sentences, each a string or a sequence of tokens.
 Source = StrPath | Iterable[str] | Iterable[Sequence[str]]
 
+_LEAST_MEMORY_PER_BYTE = 4  # The bytes, the text, its UTF-8 again, and its ids.
 _ARPA_HEADER = re.compile(r"(?:^|[\r\n])\\data\\\s+ngram\s+1\s*=")
+GIVEN = "the given text"  # The name of text that comes from a program, and not from a file.
 
 
 class Document(NamedTuple):
@@ -65,13 +67,34 @@ def _not_text(name: str) -> LrlmError:
     )
 
 
+def require_room(size: int, name: str) -> None:
+    limits.require_at_most(size, limits.TEXT_BYTES, f"the size of {name} in bytes")
+    limits.require_memory(size * _LEAST_MEMORY_PER_BYTE, f"reading {name}")
+
+
+def _standard_input() -> IO[bytes]:
+    if sys.stdin is None:
+        raise LrlmError("standard input is closed; name a file to read")
+    return sys.stdin.buffer
+
+
+def require_unicode(text: str, name: str) -> str:
+    """Python gives bytes of an argument that are not in the terminal's encoding as lone surrogates."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise LrlmError(f"{name} is not valid UTF-8; set the terminal or the program that sent it to UTF-8") from None
+    return text
+
+
 def read_limited(stream: IO[bytes], name: str) -> bytes:
     """All of a stream whose size is not known beforehand, such as a pipe or a compressed file."""
     chunks, size = [], 0
     while chunk := stream.read(1 << 24):
         chunks.append(chunk)
         size += len(chunk)
-        limits.require_at_most(size, limits.TEXT_BYTES, f"the size of {name} in bytes")
+        require_room(size, name)
     return b"".join(chunks)
 
 
@@ -91,11 +114,14 @@ def read_file(path: StrPath, encoding: str = "utf-8", name: str | None = None) -
     """`name` is what the file is called in messages, and tells whether it is gzip; by default it is the path."""
     name = name or os.fspath(path)
     if name == "-":
-        return decode(read_limited(sys.stdin.buffer, "standard input"), "standard input", encoding)
+        return decode(read_limited(_standard_input(), "standard input"), "standard input", encoding)
     if name.lower().endswith(".gz"):
         with open_gzip(path) as stream:
             return decode(read_limited(stream, name), name, encoding)
-    limits.require_at_most(Path(path).stat().st_size, limits.TEXT_BYTES, f"the size of {name} in bytes")
+    if not Path(path).is_file():  # A pipe has no size beforehand.
+        with Path(path).open("rb") as stream:
+            return decode(read_limited(stream, name), name, encoding)
+    require_room(Path(path).stat().st_size, name)
     return decode(Path(path).read_bytes(), name, encoding)
 
 
@@ -106,37 +132,60 @@ def find_files(path: StrPath) -> list[Path]:
     given = Path(path).expanduser()
     matches = [given] if given.exists() else sorted(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207
     files: list[Path] = []
+    visited: set[Path] = set()
     for match in matches:
         if match.is_dir():
-            inside = (file for file in sorted(match.rglob("*")) if file.is_file())
-            files += (file for file in inside if not any(map(is_hidden, file.relative_to(match).parts)))
+            files += _files_in(match, visited)
         else:
             files.append(match)
     if not files:
         raise LrlmError(f"there is no file at {path}")
-    return list(dict.fromkeys(files))
+    by_target: dict[str, Path] = {}
+    for file in files:  # A file that links also lead to is read once.
+        by_target.setdefault(os.path.realpath(file), file)
+    return list(by_target.values())
+
+
+def _files_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    if (real := folder.resolve()) not in visited:
+        visited.add(real)
+        for entry in sorted(folder.iterdir()):
+            if entry.is_dir() and not is_hidden(entry.name) and not real.is_relative_to(entry.resolve()):
+                yield from _files_in(entry, visited)
+            elif entry.is_file() and not is_hidden(entry.name):
+                yield entry
 
 
 def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 
+def files_behind(sources: Iterable[object]) -> Iterator[StrPath]:
+    """Every file that some texts or models stand for. Anything that is not a path, or is missing, gives none."""
+    for source in sources:
+        if isinstance(source, str | os.PathLike):
+            with suppress(LrlmError):
+                yield from [source] if source == "-" else find_files(source)
+
+
 def read(source: Source, encoding: str = "utf-8") -> list[Document]:
     """The text of a source. An iterable is passed over once, and each of its items becomes one line."""
     if isinstance(source, str | os.PathLike):
         files: Sequence[StrPath] = [source] if source == "-" or Path(source).is_file() else find_files(source)
+        if len(files) > 1:
+            require_room(sum(Path(file).stat().st_size for file in files), os.fspath(source))
         return [read_file(file, encoding) for file in files]
     lines = [line if isinstance(line, str) else " ".join(line) for line in source]
     text = "\n".join([*lines, ""])
     if "\r" in text or text.count("\n") != len(lines):
         text = "".join(line.replace("\r", " ").replace("\n", " ") + "\n" for line in lines)
-    return [Document("the given text", text.removeprefix("\ufeff"))]
+    return [Document(GIVEN, require_unicode(text, GIVEN).removeprefix("\ufeff"))]
 
 
 def read_as_it_comes(encoding: str = "utf-8") -> Iterator[Document]:
     """Standard input in whole lines, as soon as they arrive, so that a program can wait for each answer."""
     held, line = bytearray(), 1
-    while chunk := os.read(sys.stdin.fileno(), 1 << 20):
+    while chunk := os.read(_standard_input().fileno(), 1 << 20):
         held += chunk
         limits.require_at_most(len(held), limits.TEXT_BYTES, "the size of a line of standard input in bytes")
         if b"\n" in chunk and b"\0" not in held:  # UTF-16 cannot be cut at a byte, so it waits for the end.

@@ -15,6 +15,7 @@ from lrlm_core.text.reading import Document
 
 UNK, BOS, EOS = 0, 1, 2
 MARKERS = ("<unk>", "<s>", "</s>")
+KALDI_UNK = "<UNK>"  # Kaldi's spelling of the unknown word, which KenLM also takes.
 
 
 def lexicon_of(words: Iterable[str] = ()) -> Lexicon:

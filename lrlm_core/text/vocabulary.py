@@ -16,7 +16,7 @@ from lrlm_core.text import reading
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.subwords import Subwords, parse_unit
-from lrlm_core.text.tokens import EOS, MARKERS, UNK, Tokens, lexicon_of, words_of
+from lrlm_core.text.tokens import EOS, KALDI_UNK, MARKERS, UNK, Tokens, lexicon_of, words_of
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,11 @@ def read_word_list(source: reading.Source, preparation: Preparation | None, enco
     words = [entry[0] for entry in entries if entry and entry[0] not in ("<s>", "</s>", "<eps>", "#0")]
     if not words:
         raise LrlmError("the vocabulary lists no words")
-    return tokenise_lines(reading.read(words), preparation).words
+    return tokenise_lines(reading.read(words), preparation).words + [KALDI_UNK] * (KALDI_UNK in words)
+
+
+def _place_of_kaldi_unk(lexicon: Lexicon) -> int:
+    return int(lexicon.intern(KALDI_UNK.encode(), grow=False, line_ends=False)[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +84,7 @@ class Vocabulary:
     unk_is_word: bool = False  # Whether the training text itself had <unk>, which is then a word like any other.
     subwords: Subwords | None = None
     preparation: Preparation | None = None
+    unk_spelling: str = MARKERS[UNK]  # In an ARPA file: as the word list or the training text had it.
 
     @classmethod
     def fit(
@@ -100,6 +105,10 @@ class Vocabulary:
             unit = kind if kind == "char" else f"{kind}:{subwords.size}"
             lexicon = lexicon_of(subwords.pieces[len(MARKERS) :])
             return cls(lexicon, unit, subwords=subwords, preparation=preparation), subwords.encode(tokens)
+        kaldi_unk = _place_of_kaldi_unk(tokens.lexicon)
+        in_capitals = kaldi_unk >= 0 and tokens.counts[kaldi_unk] > tokens.counts[UNK]
+        if kaldi_unk >= 0:
+            tokens = Tokens(tokens.lexicon, np.where(tokens.ids == kaldi_unk, np.int32(UNK), tokens.ids))
         if settings.unk_first:
             seen, first = np.unique(tokens.ids, return_index=True)
             tokens = Tokens(tokens.lexicon, tokens.ids.copy())
@@ -109,9 +118,11 @@ class Vocabulary:
             frequent[: len(MARKERS)] = False
             words = [tokens.words[index] for index in np.flatnonzero(frequent).tolist()]
         else:
-            words = list(set(fixed).difference(MARKERS))
+            listed = set(fixed)
+            words, in_capitals = list(listed.difference(MARKERS, [KALDI_UNK])), in_capitals or KALDI_UNK in listed
         maps = fixed is not None or settings.unk_first or settings.unk_below > 1
-        vocabulary = cls(lexicon_of(sorted(words)), "word", maps, bool(tokens.counts[UNK]), None, preparation)
+        spelling = KALDI_UNK if in_capitals else MARKERS[UNK]
+        vocabulary = cls(lexicon_of(sorted(words)), "word", maps, bool(tokens.counts[UNK]), None, preparation, spelling)
         return vocabulary, np.maximum(vocabulary.find(tokens.lexicon), UNK).take(tokens.ids)
 
     def __len__(self) -> int:
@@ -139,10 +150,19 @@ class Vocabulary:
             return Encoded(ids, np.zeros(len(ids), bool), np.ones(len(ids), bool))
         found = self.find(tokens.lexicon)
         found[UNK] = UNK if self.unk_is_word else -1
+        if (kaldi_unk := _place_of_kaldi_unk(tokens.lexicon)) >= 0 and found[kaldi_unk] < 0:
+            found[kaldi_unk] = found[UNK]
         ids = found.take(tokens.ids)
         unknown = ids < 0
         ids[unknown] = UNK
         return Encoded(ids, unknown, ~unknown | self.scores_unknown)
+
+    @property
+    def arpa_lexicon(self) -> Lexicon:
+        """The same ids, with the unknown word spelt as an ARPA file has it."""
+        if self.unk_spelling == MARKERS[UNK] or _place_of_kaldi_unk(self.lexicon) >= 0:
+            return self.lexicon
+        return Lexicon(self.lexicon.text().replace(MARKERS[UNK].encode(), KALDI_UNK.encode(), 1))
 
     def word_starts(self, ids: Ids) -> Mask:
         """The tokens that begin a word, or end a sentence."""
@@ -164,6 +184,7 @@ class Vocabulary:
             "scores_unknown": self.scores_unknown,
             "unk_is_word": self.unk_is_word,
             "preparation": asdict(self.preparation) if self.preparation else None,
+            "unk_spelling": self.unk_spelling,
         }
         if self.subwords:
             return header, {"sentencepiece": np.frombuffer(self.subwords.proto, np.uint8)}
@@ -177,4 +198,5 @@ class Vocabulary:
             raise ValueError("the vocabulary lacks its markers")
         preparation = Preparation(**header["preparation"]) if header["preparation"] else None
         flags = bool(header["scores_unknown"]), bool(header["unk_is_word"])
-        return cls(lexicon, header["unit"], *flags, subwords, preparation)
+        spelling = KALDI_UNK if header.get("unk_spelling") == KALDI_UNK else MARKERS[UNK]
+        return cls(lexicon, header["unit"], *flags, subwords, preparation, spelling)

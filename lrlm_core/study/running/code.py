@@ -11,7 +11,7 @@ from lrlm_core.errors import LrlmError
 
 PACKAGE = Path(__file__).resolve().parents[2]
 # Those whose version can change a figure. A family adds its own, in `libraries`.
-LIBRARIES = "numpy", "scipy", "sentencepiece", "regex", "pandas", "matplotlib"
+LIBRARIES = "numpy", "scipy", "sentencepiece", "regex", "icu4py", "pandas", "matplotlib"
 PYTHON = "Python"  # Its Unicode tables change between minor versions.
 _SOURCE_SUFFIXES = ".py", ".jinja", ".yaml", ".toml"
 
