@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lrlm_core import families
+from lrlm_core._support import files, limits, notes
 from lrlm_core._support.files import StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.mismatch import require_like_training
@@ -18,15 +19,13 @@ from lrlm_core.families import load
 from lrlm_core.model import Model
 from lrlm_core.text import reading
 from lrlm_core.text.preparation import Preparation
+from lrlm_core.text.reader import Reader
 from lrlm_core.text.reading import Document, Source
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import (
     Vocabulary,
     VocabularySettings,
-    read_tokens,
     read_word_list,
-    tokenise_lines,
-    tokenise_sentences,
 )
 
 if TYPE_CHECKING:
@@ -36,6 +35,8 @@ if TYPE_CHECKING:
     from lrlm_core.ngram.model import NgramModel
 
 __all__ = ["compare", "evaluate", "load", "mix", "predict", "prepare", "prune", "rescore", "sample", "score", "train"]
+
+_LEAST_SHARE_OF_COST = 0.4  # A family's estimate of its memory is generous, since clusters are asked for it.
 
 
 def _model(model: Model | StrPath) -> Model:
@@ -48,22 +49,30 @@ def _checked(vocabulary: Vocabulary, tokens: Tokens, as_is: bool) -> Tokens:
     return tokens
 
 
-def _sentences(vocabulary: Vocabulary, text: Source, encoding: str, as_is: bool) -> Tokens:
-    return _checked(vocabulary, read_tokens(text, vocabulary.preparation, encoding), as_is)
+def _reader(options: dict[str, Any]) -> Reader:
+    """From the options of a call that has no others."""
+    reader = Reader.taken_from(options)
+    Reader.from_mapping(options)
+    return reader
 
 
-def lines(vocabulary: Vocabulary, documents: Sequence[Document], as_is: bool) -> Tokens:
-    return _checked(vocabulary, tokenise_lines(documents, vocabulary.preparation), as_is)
+def _sentences(vocabulary: Vocabulary, text: Source, reader: Reader, as_is: bool) -> Tokens:
+    return _checked(vocabulary, reader.sentences(reader.documents(text), vocabulary.preparation), as_is)
 
 
-def prepare(text: Source, *, encoding: str = "utf-8", **options: Any) -> list[str]:
+def lines(vocabulary: Vocabulary, documents: Sequence[Document], reader: Reader, as_is: bool) -> Tokens:
+    return _checked(vocabulary, reader.lines(documents, vocabulary.preparation), as_is)
+
+
+def prepare(text: Source, **options: Any) -> list[str]:
     """Turn raw text into tokenised sentences.
 
     Args:
         text: The raw text.
-        encoding: Of the text files.
-        **options: Those of `lrlm prepare`: `punctuation` (`strip` or `keep`), `case` (`lower` or `keep`), and
-            `split_sentences` (true if lines are paragraphs).
+        **options: Those of `lrlm prepare`: `punctuation` (`strip` or `keep`), `case` (`lower` or `keep`),
+            `split_sentences` (true if lines are paragraphs); `language`, a code such as `tr`; `letters`, the marks that
+            are letters; `encoding`; `column`, the heading or number of a table's text; and `alphabet`, a file of
+            the letters that sentences must keep to.
 
     Returns:
         The sentences, with single spaces between their tokens.
@@ -72,7 +81,8 @@ def prepare(text: Source, *, encoding: str = "utf-8", **options: Any) -> list[st
         >>> lrlm.prepare(["Ngiya ekhaya. Uya esikoleni!"], split_sentences=True)
         ['ngiya ekhaya', 'uya esikoleni']
     """
-    return read_tokens(text, Preparation.from_mapping(options), encoding).lines()
+    reader = Reader.taken_from(options)
+    return reader.corpus(reader.documents(text), reader.preparation(**options)).tokens.lines()
 
 
 def train(
@@ -82,7 +92,6 @@ def train(
     valid: Source | None = None,
     prepare: bool = False,
     vocabulary: Source | None = None,
-    encoding: str = "utf-8",
     as_is: bool = False,
     progress: bool = False,
     **options: Any,
@@ -95,7 +104,6 @@ def train(
         valid: Held-out text, to stop by and to fit weights on.
         prepare: Prepare the text, and whatever the model is later given, as `prepare` does.
         vocabulary: A fixed word list. Other words become <unk>.
-        encoding: Of the text files.
         as_is: Accept validation text that seems not to be prepared like the training text.
         progress: Show progress on standard error.
         **options: `unit` (`word`, `char`, `bpe:N` or `unigram:N`); `unk_below` and `unk_first`, which map rare words
@@ -110,27 +118,45 @@ def train(
         2
     """
     kind = families.family(family)
+    reader = Reader.taken_from(options)
     preparing = Preparation.take(options)
     if preparing and not prepare:
         raise LrlmError(f"{next(iter(preparing))} says how to prepare the text, so it needs --prepare")
-    preparation = Preparation(**preparing) if prepare else None
     units = VocabularySettings(**VocabularySettings.take(options))
     settings = kind.settings.from_mapping(options)
-    fixed = None if vocabulary is None else read_word_list(vocabulary, preparation, encoding)
-    training = kind.tokenise(read_tokens(text, preparation, encoding), units, preparation, fixed)
+    if outputs := settings.outputs_among(options):
+        files.keep_apart(outputs, reading.files_behind([text, valid, vocabulary, reader.alphabet]))
+    tokens, preparation = _training_text(text, reader, reader.preparation(**preparing) if prepare else None, progress)
+    fixed = None if vocabulary is None else read_word_list(vocabulary, preparation, reader.encoding)
+    training = kind.tokenise(tokens, units, preparation, fixed)
+    del tokens
+    cost = kind.cost(settings, len(training.ids), len(training.vocabulary))
+    limits.require_memory(_LEAST_SHARE_OF_COST * cost.megabytes * 1e6, f"training on {len(training.ids):,} tokens")
     if valid is not None:
-        training = training.validated_on(_sentences(training.vocabulary, valid, encoding, as_is))
+        training = training.validated_on(_sentences(training.vocabulary, valid, reader, as_is))
     return kind.fit(replace(training, show_progress=progress), settings)
 
 
-def evaluate(model: Model | StrPath, text: Source, *, encoding: str = "utf-8", as_is: bool = False) -> Scores:
+def _training_text(
+    text: Source, reader: Reader, preparation: Preparation | None, tell: bool
+) -> tuple[Tokens, Preparation | None]:
+    """Its sentences, and the preparation with the spelling that the text decided."""
+    if not preparation:
+        return reader.sentences(reader.documents(text), None), None
+    prepared = reader.corpus(reader.documents(text), preparation)
+    for line in prepared.findings.lines(brief=True) if tell else ():
+        notes.tell(line)
+    return prepared.tokens, prepared.preparation
+
+
+def evaluate(model: Model | StrPath, text: Source, *, as_is: bool = False, **options: Any) -> Scores:
     """Measure a model on a test text, which is read as its training text was.
 
     Args:
         model: A model, or its path.
         text: The test text. Blank lines are skipped.
-        encoding: Of the text files.
         as_is: Accept text that seems not to be prepared like the model's training text.
+        **options: How to read the text, as for `prepare`: `encoding`, `column` and `alphabet`.
 
     Returns:
         Scores, with `perplexity`, `oov_rate` and, for subword units, `bits_per_character`.
@@ -142,17 +168,17 @@ def evaluate(model: Model | StrPath, text: Source, *, encoding: str = "utf-8", a
     """
     model = _model(model)
     model.require_probabilities("perplexity")
-    return Scores.of(model, _sentences(model.vocabulary, text, encoding, as_is))
+    return Scores.of(model, _sentences(model.vocabulary, text, _reader(options), as_is))
 
 
-def score(model: Model | StrPath, text: Source, *, encoding: str = "utf-8", as_is: bool = False) -> Scores:
+def score(model: Model | StrPath, text: Source, *, as_is: bool = False, **options: Any) -> Scores:
     """Score each line as one sentence, blank ones too.
 
     Args:
         model: A model, or its path.
         text: The lines to score.
-        encoding: Of the text files.
         as_is: Accept text that seems not to be prepared like the model's training text.
+        **options: How to read the text, as for `prepare`: `encoding`, `column` and `alphabet`.
 
     Returns:
         Scores, with base-10 `sentence_log_probs`, `word_log_probs` and, for each token, `log_probs`.
@@ -163,8 +189,8 @@ def score(model: Model | StrPath, text: Source, *, encoding: str = "utf-8", as_i
         >>> bool(fluent > muddled)
         True
     """
-    model = _model(model)
-    return Scores.of(model, lines(model.vocabulary, reading.read(text, encoding), as_is))
+    model, reader = _model(model), _reader(options)
+    return Scores.of(model, lines(model.vocabulary, reader.documents(text, line_by_line=True), reader, as_is))
 
 
 def compare(
@@ -173,8 +199,8 @@ def compare(
     *,
     resamples: int = 1000,
     seed: int = 1,
-    encoding: str = "utf-8",
     as_is: bool = False,
+    **options: Any,
 ) -> "Comparison":
     """Compare models on one text, with paired intervals, or say why they cannot be compared.
 
@@ -184,8 +210,8 @@ def compare(
         text: The text that they all score.
         resamples: Of the bootstrap.
         seed: Of the bootstrap.
-        encoding: Of the text files.
         as_is: Accept text that seems not to be prepared like the model's training text.
+        **options: How to read the text, as for `prepare`: `encoding`, `column` and `alphabet`.
 
     Returns:
         Each model's figure and each pair's difference: in perplexity for word models of one vocabulary, and otherwise
@@ -205,17 +231,18 @@ def compare(
     named = dict(models) if isinstance(models, Mapping) else _named(models)
     if len(named) < 2:
         raise LrlmError("a comparison needs two models or more")
-    documents = reading.read(text, encoding)
+    reader = _reader(options)
+    documents = reader.documents(text)
     scores = {}
     for name, given in named.items():
         if isinstance(given, Model) or families.holds_model(given):
             model = _model(given)
             model.require_probabilities("a comparison")
-            tokens = _checked(model.vocabulary, tokenise_sentences(documents, model.vocabulary.preparation), as_is)
+            tokens = _checked(model.vocabulary, reader.sentences(documents, model.vocabulary.preparation), as_is)
             scores[name] = Scores.of(model, tokens).tied_to(tokens)
         else:
             filled = Tokens.split(documents).lengths > 0
-            scores[name] = score_files.read(given, tokenise_sentences(documents, None), filled)
+            scores[name] = score_files.read(given, reader.sentences(documents, None), filled)
     return comparison.compare(scores, resamples, seed)
 
 
@@ -232,8 +259,8 @@ def mix(
     *,
     valid: Source | None = None,
     weights: Sequence[float] | None = None,
-    encoding: str = "utf-8",
     as_is: bool = False,
+    **options: Any,
 ) -> Model:
     """Interpolate models of one unit. Give either `valid` or `weights`.
 
@@ -241,8 +268,8 @@ def mix(
         models: Two or more models, or their paths.
         valid: Text on which to fit the weights.
         weights: One for each model. They are scaled to sum to one.
-        encoding: Of the text files.
         as_is: Accept text that seems not to be prepared like the model's training text.
+        **options: How to read the text, as for `prepare`: `encoding`, `column` and `alphabet`.
 
     Returns:
         The mixture, which is a model like any other, and has `weights`.
@@ -258,7 +285,7 @@ def mix(
         raise LrlmError("give either validation text to fit the weights on, or the weights")
     mixture = Mixture([_model(model) for model in models], weights)
     if valid is not None:
-        mixture.fit_weights(_sentences(mixture.vocabulary, valid, encoding, as_is))
+        mixture.fit_weights(_sentences(mixture.vocabulary, valid, _reader(options), as_is))
     return mixture
 
 
@@ -312,13 +339,14 @@ def predict(
     model = _model(model)
     if top < 1:
         raise LrlmError(f"top is {top}; it must be at least 1")
+    prefix, documents = reading.require_unicode(prefix, "the prefix"), reading.read([context])
     if preparation := model.vocabulary.preparation:
-        from lrlm_core.text import sentences, words
+        from lrlm_core.text import raw, rules
 
-        prefix = words.fold(words.normalise(prefix).strip(), lower=preparation.case == "lower")
-        context = sentences.split_sentences(context)[-1] if preparation.split_sentences else context
+        prefix = rules.rules_for(preparation).start_of_word(prefix)
+        documents = [raw.last_sentence(documents[0], preparation)]
     predictor = Predictor(model)
-    predictor.feed(model.vocabulary.encode(lines(model.vocabulary, reading.read([context]), as_is)).ids[:-1].tolist())
+    predictor.feed(model.vocabulary.encode(lines(model.vocabulary, documents, Reader(), as_is)).ids[:-1].tolist())
     return predictor.suggest(prefix, top)
 
 

@@ -48,7 +48,7 @@ def _identity(file: StrPath | int) -> tuple[int, int] | None:
 
 
 def keep_apart(outputs: Sequence[StrPath], inputs: Iterable[StrPath]) -> None:
-    """Refuse an output that cannot be written, or that is an input or another output. As an input, - is standard input."""
+    """Refuse an output that cannot be written, or that is an input or another output. An input - is standard input."""
     for output in outputs:
         check_writable(output)
     if len({Path(output).resolve() for output in outputs}) < len(outputs):
@@ -67,7 +67,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     descriptor = descriptor_of(path)
     if descriptor is not None or (Path(path).exists() and not Path(path).is_file()):  # These must not be renamed over.
         # The buffer repeats a short write, which an unbuffered sys.stdout would pass over in silence.
-        with open(path if descriptor is None else descriptor, "wb", closefd=descriptor is None) as stream:  # noqa: PTH123
+        with open(path if descriptor is None else descriptor, "wb", closefd=descriptor is None) as stream:
             yield stream
         return
     target = Path(path).resolve()

@@ -33,6 +33,6 @@ def require_memory(needed: float, what: str) -> None:
     """`needed` is a low estimate in bytes, so that only what cannot fit is refused."""
     if needed > 2e8 and needed > (there := memory()):
         raise LrlmError(
-            f"{what} would run out of memory: it needs at least {needed / 1e9:.1f} GB, and there is {there / 1e9:.1f} GB. "
-            "Allow it more, or use less text or a smaller model"
+            f"{what} would run out of memory: it needs at least {needed / 1e9:.1f} GB, and there is "
+            f"{there / 1e9:.1f} GB. Allow it more, or use less text or a smaller model"
         )

@@ -82,7 +82,9 @@ class Settings:
     @classmethod
     def outputs_among(cls, options: Mapping[str, Any]) -> list[str]:
         """The files that these options would have written."""
-        return [options[entry.name] for entry in cls.options() if entry.metadata["is_output"] and options.get(entry.name)]
+        return [
+            options[entry.name] for entry in cls.options() if entry.metadata["is_output"] and options.get(entry.name)
+        ]
 
     @classmethod
     def take(cls, options: dict[str, Any]) -> dict[str, Any]:

@@ -69,7 +69,9 @@ def reading(path: StrPath, kind: str) -> Iterator[tuple[Header, Arrays]]:
         raise LrlmError(f"{path} is not an lrlm {kind} file{hint}")
     _, version, header_bytes, checksum = _PREFIX.unpack_from(data)
     if not 1 <= version <= FORMAT_VERSION:
-        raise LrlmError(f"{path} has format version {version}, and this lrlm reads up to {FORMAT_VERSION}; upgrade lrlm")
+        raise LrlmError(
+            f"{path} has format version {version}, and this lrlm reads up to {FORMAT_VERSION}; upgrade lrlm"
+        )
     if xxhash.xxh3_64_intdigest(memoryview(data)[_PREFIX.size :]) != checksum:
         raise LrlmError(f"{path} is damaged or cut short: its checksum does not match")
     try:

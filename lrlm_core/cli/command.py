@@ -2,13 +2,11 @@
 
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from lrlm_core._support import files
-from lrlm_core.errors import LrlmError
+from lrlm_core.text.reading import files_behind
 
 
 class Command(NamedTuple):
@@ -19,16 +17,16 @@ class Command(NamedTuple):
     also_writes: Callable[[dict[str, Any]], list[str]] = lambda _: []  # Any outputs beyond `output` and its results.
 
     def keep_outputs_off_inputs(self, arguments: dict[str, Any]) -> None:
-        from lrlm_core.text.reading import files_behind
-
         given = (arguments.get(name) for name in self.reads)
         inputs = (item for value in given for item in (value if isinstance(value, list) else [value]))
         files.keep_apart([arguments.get("output", "-"), *self.also_writes(arguments)], files_behind(inputs))
 
 
-def add_settings(parser: Any, kind: Any) -> None:
+def add_settings(parser: Any, kind: Any, but: Collection[str] = ()) -> None:
     """An option for each field of a `Settings` class."""
     for entry in kind.options():
+        if entry.name in but:
+            continue
         rule = entry.metadata
         flag = "--" + entry.name.replace("_", "-")
         if rule["kind"] is bool:
@@ -39,7 +37,13 @@ def add_settings(parser: Any, kind: Any) -> None:
 
 
 def add_text_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--encoding", metavar="NAME", help="of the text files (default: utf-8)")
+    from lrlm_core.text.reader import Reader  # It needs NumPy, which `lrlm study` does without.
+
+    add_settings(parser.add_argument_group("reading"), Reader)
+    add_as_is(parser)
+
+
+def add_as_is(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--as-is", action="store_true", help="accept text that seems not to be prepared like the model's"
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lrlm_core import api
-from lrlm_core.cli.command import Command, add_settings, add_text_options, show, tell
+from lrlm_core.cli.command import Command, add_as_is, add_settings, show, tell
 from lrlm_core.decoding.rescoring import RescoreSettings
 
 
@@ -42,7 +42,8 @@ def _rescore_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
     parser.add_argument("--references", metavar="FILE", help="lines of `UTTERANCE words`, for the word error rate")
     parser.add_argument("--costs", action="store_true", help="print the model's cost for every hypothesis instead")
     add_settings(parser, RescoreSettings)
-    add_text_options(parser)
+    parser.add_argument("--encoding", metavar="NAME", help="of the text files (default: utf-8)")
+    add_as_is(parser)
 
 
 def _rescore(model: str, nbest: str, costs: bool = False, **options: Any) -> None:

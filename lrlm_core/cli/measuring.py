@@ -3,13 +3,16 @@
 import json
 import math
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from lrlm_core import api
 from lrlm_core.cli.command import Command, add_text_options, show, tell
 from lrlm_core.evaluation.scores import UNKNOWN, Scores
-from lrlm_core.text import reading
+from lrlm_core.text import reading, tables
+from lrlm_core.text.reader import Reader
+from lrlm_core.text.reading import Document
 
 
 def _eval_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
@@ -34,12 +37,26 @@ def _score_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
     add_text_options(parser)
 
 
-def _score(model: str, text: str = "-", tokens: bool = False, encoding: str = "utf-8", as_is: bool = False) -> None:
-    loaded = api.load(model)
+def _batches(text: str, reader: Reader, can_stream: bool) -> Iterator[list[Document]]:
+    """Standard input is answered as it comes, unless it is a table, whose rows need its header."""
+    if text != "-" or not can_stream or reader.alphabet or reader.column not in (None, tables.WHOLE_LINES):
+        yield reader.documents(text, line_by_line=True)
+        return
+    arriving = reading.read_as_it_comes(reader.encoding)
+    for first in islice(arriving, 1):
+        if not reader.column and tables.may_be_table(first):
+            whole = first._replace(text=first.text + "".join(document.text for document in arriving))
+            yield reader.text_of([whole], line_by_line=True)
+        else:
+            yield [first]
+    yield from ([document] for document in arriving)
+
+
+def _score(model: str, text: str, tokens: bool = False, as_is: bool = False, **options: Any) -> None:
+    loaded, reader = api.load(model), Reader.taken_from(options)
     vocabulary = loaded.vocabulary
-    line_by_line = text == "-" and loaded.looks_back == "sentence"
-    for document in reading.read_as_it_comes(encoding) if line_by_line else reading.read(text, encoding):
-        sentences = api.lines(vocabulary, [document], as_is)
+    for documents in _batches(text, reader, can_stream=loaded.looks_back == "sentence"):
+        sentences = api.lines(vocabulary, documents, reader, as_is)
         scores = Scores.of(loaded, sentences)
         unknown = scores.having(UNKNOWN)
         if tokens:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from lrlm_core import api, families
-from lrlm_core.cli.command import Command, add_settings, add_text_options, show, tell
 from lrlm_core._support.files import descriptor_of
+from lrlm_core.cli.command import Command, add_settings, add_text_options, show, tell
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import is_arpa
 from lrlm_core.text.preparation import Preparation
+from lrlm_core.text.reader import Reader
 from lrlm_core.text.vocabulary import VocabularySettings
 
 _MODEL_OUT = "where to save the model; a name that ends in .arpa or .arpa.gz gives ARPA, and - is standard output"
@@ -29,7 +30,7 @@ def _train_arguments(parser: ArgumentParser, arguments: Sequence[str]) -> None:
     units.add_argument("--vocabulary", metavar="FILE", help="a fixed word list; other words become <unk>")
     raw = parser.add_argument_group("raw text")
     raw.add_argument("--prepare", action="store_true", help="prepare the text, and whatever the model is later given")
-    add_settings(raw, Preparation)
+    add_settings(raw, Preparation, but=Reader.names())
 
 
 def _train(family: str, text: str, output: str, quiet: bool = False, **options: Any) -> None:

@@ -11,7 +11,9 @@ def edit_distance(hypothesis: Sequence[str], reference: Sequence[str]) -> int:
     from rapidfuzz.distance import Levenshtein
 
     numbers: dict[str, int] = {}  # Words would be compared by their hashes.
-    return Levenshtein.distance(*([numbers.setdefault(word, len(numbers)) for word in words] for words in (hypothesis, reference)))
+    return Levenshtein.distance(
+        *([numbers.setdefault(word, len(numbers)) for word in words] for words in (hypothesis, reference))
+    )
 
 
 def error_rates(

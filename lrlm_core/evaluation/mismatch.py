@@ -57,7 +57,9 @@ def require_like_training(vocabulary: Vocabulary, tokens: Tokens) -> None:
     if found := suspects(str.lower if lower_cased else str.upper if in_capitals else str, _MARKS if detached else ""):
         share = tokens.counts[found].sum() / tokens.lengths.sum()
         examples = ", ".join(repr(tokens.words[index]) for index in found[:3])
-        remedy = "Put it in capitals, as the model's is" if in_capitals else "Run `lrlm prepare` on it, train with --prepare"
+        remedy = (
+            "Put it in capitals, as the model's is" if in_capitals else "Run `lrlm prepare` on it, train with --prepare"
+        )
         raise LrlmError(
             f"the text was not prepared like the model's training text: {share:.0%} of its words, such as "
             f"{examples}, are unknown only for their case or punctuation. {remedy}, or pass --as-is to go on regardless"

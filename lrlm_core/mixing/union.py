@@ -7,6 +7,7 @@ import numpy as np
 
 from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.errors import LrlmError
+from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.tokens import MARKERS, UNK, lexicon_of
 from lrlm_core.text.vocabulary import Vocabulary
 
@@ -29,10 +30,8 @@ def union_of(vocabularies: Sequence[Vocabulary]) -> Vocabulary:
     first = vocabularies[0]
     if any(own.subwords for own in vocabularies) and any(own.words != first.words for own in vocabularies):
         raise LrlmError("the models of a mixture must share one unit: all words, or the same pieces from the same text")
-    preparations = {own.preparation for own in vocabularies} - {None}
-    if len(preparations) > 1:
-        raise LrlmError("the models prepare their text in different ways, so they cannot be mixed")
-    preparation = next(iter(preparations), None)
+    preparations = [own.preparation for own in vocabularies if own.preparation]
+    preparation = Preparation.shared_by(preparations) if preparations else None
     if first.subwords:
         return Vocabulary(first.lexicon, first.unit, subwords=first.subwords, preparation=preparation)
     words = sorted({word for own in vocabularies for word in own.words[len(MARKERS) :]})

@@ -41,7 +41,7 @@ class Lstm(Network):
             state = None if memory is None else tuple(memory[None, :, index, part].contiguous() for part in (0, 1))
             recurrent = cell.get_parameter("weight_hh_l0")
             thinned = {"weight_hh_l0": _drop_weights(recurrent, self.dropout)} if self.training else {}
-            # Under autocast, cuDNN's LSTM runs in float16 even if bfloat16 was asked for, and gradients would underflow.
+            # Under autocast, cuDNN's LSTM runs in float16 even if asked for bfloat16, and gradients would underflow.
             with torch.autocast("cuda", enabled=False) if values.is_cuda else nullcontext():
                 values, state = functional_call(cell, thinned, (values.float() if values.is_cuda else values, state))
             memories.append(torch.cat(state).transpose(0, 1))  # (batch, hidden state and cell, units)

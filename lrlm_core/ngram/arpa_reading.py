@@ -72,7 +72,9 @@ class _Reader:
         sections = self.sections(start.end())
         listed = lexicon_of()
         unigrams = self.table(1, *next(sections), listed)
-        comment = b"".join(re.findall(rb"(?m)^(?:\xef\xbb\xbf)?" + COMMENT + rb"([^\r\n]*)", self.data[: start.start()]))
+        comment = b"".join(
+            re.findall(rb"(?m)^(?:\xef\xbb\xbf)?" + COMMENT + rb"([^\r\n]*)", self.data[: start.start()])
+        )
         vocabulary, normalised = self.vocabulary(listed, UNK in unigrams.grams, comment)
         lexicon = vocabulary.arpa_lexicon
         ids = lexicon.intern(listed.text(), grow=False, line_ends=False)
@@ -99,8 +101,9 @@ class _Reader:
                 for word in table.grams[row]:
                     nodes = advance(trie, nodes, np.array([word], np.int32))
                 if (most := distributions(trie, nodes).max()) > 0.01 and table.grams[row, -1] != EOS:
-                    cause = f"the back-off weight {table.backoffs[row]:+g} gives a word a probability of {10.0 ** float(most):.3g}"
-                    self.fail_at_row(self.section_starts[order - 1], row, f"{cause}; it should be a base-10 logarithm")
+                    cause = f"{table.backoffs[row]:+g} gives a word a probability of {10.0 ** float(most):.3g}"
+                    message = f"the back-off weight {cause}; it should be a base-10 logarithm"
+                    self.fail_at_row(self.section_starts[order - 1], row, message)
 
     def sections(self, at: int) -> Iterator[tuple[int, int, int]]:
         """Where the lines of each order start and stop, and how many the header promises."""

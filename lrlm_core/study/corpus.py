@@ -35,6 +35,6 @@ class SplitCorpus:
     @classmethod
     def load(cls, path: StrPath) -> "SplitCorpus":
         with storage.reading(path, "corpus") as (header, arrays):
-            preparation = Preparation(**header["preparation"]) if header["preparation"] else None
+            preparation = Preparation.restore(header["preparation"]) if header["preparation"] else None
             split = Split(**storage.part("split", arrays))
             return cls(Tokens.restore(arrays), split, preparation, header["in_documents"])

@@ -84,7 +84,9 @@ def require_unicode(text: str, name: str) -> str:
         try:
             text.encode()
         except UnicodeEncodeError:
-            raise LrlmError(f"{name} is not valid UTF-8; set the terminal or the program that sent it to UTF-8") from None
+            raise LrlmError(
+                f"{name} is not valid UTF-8; set the terminal or the program that sent it to UTF-8"
+            ) from None
     return text
 
 

@@ -125,9 +125,13 @@ class Tokens:
 
     def rewrite(self, replace: Callable[[str], str]) -> "Tokens":
         """Replace each word by the words, if any, in `replace(word)`, which is called once for each distinct word."""
+        return self.replaced("\n".join([*map(replace, self.words[len(MARKERS) :]), ""]))
+
+    def replaced(self, replacements: str) -> "Tokens":
+        """Like `rewrite`, with a line for each word of the lexicon after the markers."""
         lexicon = lexicon_of()
         # Line i holds the replacement of word i, so each line's EOS only separates one replacement from the next.
-        lines = "\n".join([*MARKERS[:2], "", *map(replace, self.words[len(MARKERS) :]), ""])
+        lines = "\n".join([*MARKERS[:2], "", replacements])
         pieces = lexicon.intern(lines.encode(), grow=True, line_ends=True)
         lengths = np.diff(sentence_offsets(pieces)) - 1
         lengths[EOS] = 1  # EOS itself is replaced by the EOS that ends its empty line.

@@ -196,7 +196,7 @@ class Vocabulary:
         lexicon = lexicon_of(subwords.pieces[len(MARKERS) :]) if subwords else Lexicon(arrays["words"].tobytes())
         if not lexicon.text().decode().startswith("\n".join([*MARKERS, ""])):
             raise ValueError("the vocabulary lacks its markers")
-        preparation = Preparation(**header["preparation"]) if header["preparation"] else None
+        preparation = Preparation.restore(header["preparation"]) if header["preparation"] else None
         flags = bool(header["scores_unknown"]), bool(header["unk_is_word"])
         spelling = KALDI_UNK if header.get("unk_spelling") == KALDI_UNK else MARKERS[UNK]
         return cls(lexicon, header["unit"], *flags, subwords, preparation, spelling)

@@ -11,6 +11,7 @@ from lrlm_core._support.imports import resolve
 from lrlm_core.study.config.values import Count, Name, Section, listed
 from lrlm_core.study.stages import STAGES
 from lrlm_core.text.artificial import Kind
+from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.reading import find_encoding
 
 if TYPE_CHECKING:
@@ -29,6 +30,11 @@ def _folder_name(name: str) -> str:
 def _encoding(name: str) -> str:
     find_encoding(name)
     return name
+
+
+def _language(code: str) -> str:
+    Preparation(language=code)
+    return code
 
 
 class Generated(Section):
@@ -69,6 +75,10 @@ class Corpus(Section):
     test: Sources = []
     prepare: bool = True
     encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    column: str | None = None
+    language: Annotated[str, AfterValidator(_language)] | None = None
+    letters: str | None = None
+    alphabet: str | None = None
     split_sentences: bool | None = None
     split_by: SplitBy | None = None
     delete: Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(listed)] = []
@@ -89,8 +99,8 @@ class Corpus(Section):
     def _keys_agree(self) -> Self:
         if self.valid and not self.test:
             raise ValueError("a fixed split needs test as well as valid")
-        if self.split_sentences and not self.prepare:
-            raise ValueError("split_sentences is part of preparing, and prepare is false")
+        if (self.split_sentences or self.letters is not None) and not self.prepare:
+            raise ValueError("split_sentences and letters are part of preparing, and prepare is false")
         return self
 
 

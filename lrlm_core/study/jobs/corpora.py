@@ -10,14 +10,17 @@ import numpy as np
 from lrlm_core._support import storage
 from lrlm_core.errors import LrlmError
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.jobs.sources import PlannedSource, read
+from lrlm_core.study.jobs.sources import PlannedSource, UserFile, as_planned, read
 from lrlm_core.text import damage, raw, splits, words
+from lrlm_core.text.findings import Finding, tally
 from lrlm_core.text.preparation import Preparation
-from lrlm_core.text.raw import Finding
+from lrlm_core.text.reader import Reader
 from lrlm_core.text.reading import Document
 from lrlm_core.text.splits import EVALUATION, UNASSIGNED, VALIDATION
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import tokenise_sentences
+
+_PARTS = {UNASSIGNED: "sentences", VALIDATION: "validation sentences", EVALUATION: "test sentences"}
 
 
 def _without_punctuation(tokens: Tokens, fold_case: bool = False) -> Tokens:
@@ -26,6 +29,20 @@ def _without_punctuation(tokens: Tokens, fold_case: bool = False) -> Tokens:
 
 def _findings(kind: str, found: Mapping[str, Finding]) -> list[dict[str, Any]]:
     return [{"kind": kind, "reason": reason, **asdict(finding)} for reason, finding in found.items()]
+
+
+def _reported(prepared: raw.Prepared) -> list[dict[str, Any]]:
+    found = prepared.findings
+    characters = {
+        f"characters {where}": Finding(counts.total(), [tally(counts)]) for where, counts in found.characters().items()
+    }
+    advice = {suggestion: Finding() for suggestion in [found.suggestion()] if suggestion}
+    return [
+        *_findings("decided", found.decisions()),
+        *_findings("dropped", found.left_out | characters),
+        *_findings("to check", advice),
+        *_findings("looks damaged", damage.inspect(prepared)),
+    ]
 
 
 def _joined(texts: Sequence[Tokens]) -> Tokens:
@@ -42,25 +59,34 @@ def prepare(
     sources: Sequence[PlannedSource],
     valid: Sequence[PlannedSource],
     test: Sequence[PlannedSource],
-    encoding: str,
+    reading: Mapping[str, Any],
+    alphabet: UserFile | None,
     delete: Sequence[str],
     preparing: Mapping[str, Any] | None,
 ) -> None:
     """Tokenise the corpus and any fixed parts, with punctuation kept. Without `preparing`, only split at spaces."""
-    preparation = Preparation("keep", **preparing) if preparing else None
-    texts, findings = {}, []
+    reader = Reader(**reading, alphabet=alphabet and alphabet["path"])
+    preparation = reader.preparation(punctuation="keep", **preparing) if preparing else None
+    texts: dict[int, Tokens] = {}
+    findings: list[dict[str, Any]] = []
     for part, listed in ((UNASSIGNED, sources), (VALIDATION, valid), (EVALUATION, test)):
-        documents = [document for source in listed for document in read(source, encoding)]
+        if not listed:
+            continue
+        documents = reader.text_of([file for source in listed for file in read(source, reader.encoding)])
         for unwanted in delete:
             documents = [each._replace(text=each.text.replace(unwanted, "")) for each in documents]
-        if documents and preparation:
+        if preparation:
             prepared = raw.prepare(documents, preparation)
-            print(prepared.summary())
-            texts[part] = prepared.tokens
-            if part == UNASSIGNED:
-                findings = _findings("dropped", prepared.dropped) + _findings("looks damaged", damage.inspect(prepared))
-        elif documents:
-            texts[part] = tokenise_sentences(documents, None)
+            tokens, preparation = prepared.tokens, prepared.preparation  # The corpus' spelling serves its fixed parts.
+            print(*prepared.findings.lines(), sep="\n")
+            findings += _reported(prepared) if part == UNASSIGNED else []
+        else:
+            tokens = tokenise_sentences(documents, None)
+        with as_planned([alphabet] if alphabet else []):
+            texts[part], lost, costs = reader.spellable(tokens, preparation)
+        reason = f"{_PARTS[part]} that the alphabet cannot spell"
+        findings += _findings("dropped", {reason: Finding(lost, [tally(costs)])} if lost else {})
+    findings += _findings("decided", {note: Finding(len(texts[UNASSIGNED])) for note in reader.columns_chosen})
     header = {"preparation": preparation and asdict(preparation), "findings": findings}
     given = np.repeat(list(texts), list(map(len, texts.values())))
     storage.write(output, "prepared text", header, _joined(list(texts.values())).arrays() | {"given_parts": given})
@@ -125,6 +151,8 @@ def variant(output: Path, prepared: Path, split: Path, punctuation: str) -> None
         tokens = Tokens.restore(arrays).select(chosen.sentences)
     if not made["in_documents"]:  # Shuffled sentences are each a document of their own.
         tokens.documents = np.arange(len(tokens))
-    preparation = Preparation(**header["preparation"] | {"punctuation": punctuation}) if header["preparation"] else None
+    preparation = (
+        Preparation.restore(header["preparation"] | {"punctuation": punctuation}) if header["preparation"] else None
+    )
     tokens = _without_punctuation(tokens) if preparation and punctuation == "strip" else tokens
     SplitCorpus(tokens, chosen, preparation, made["in_documents"]).save(output)

@@ -158,6 +158,11 @@ class CorpusPlan:
         split = self.config.split
         return range(1, (1 if self.valid else min(split.rounds or split.folds, most or split.folds)) + 1)
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options of `Reader`, but for the alphabet, which is a file."""
+        return self.settings.model_dump(include={"encoding", "column", "language", "letters"})
+
     @cached_property
     def prepared(self) -> Path:
         settings = self.settings
@@ -169,7 +174,8 @@ class CorpusPlan:
             sources=self.sources,
             valid=self.valid,
             test=self.test,
-            encoding=settings.encoding,
+            reading=self.reading,
+            alphabet=self.user_file(settings.alphabet) if settings.alphabet else None,
             delete=settings.delete,
             preparing=preparation if settings.prepare else None,
         )

@@ -25,14 +25,18 @@ class Cleaning(Stage):
         found = report.read("tables/cleaning.csv").set_index("corpus")
         report.section(
             "cleaning",
-            "What was dropped, and what looks damaged",
+            "What was decided, what was dropped, and what looks damaged",
             text=["Nothing was dropped, and nothing looks damaged."] if found.empty else [],
         )
         if not found.empty:
             found["What"] = found["kind"] + ": " + found["reason"]
-            found["Count"], found["Examples"] = found["count"].map("{:,}".format), found["examples"]
+            found["Count"], found["Examples"] = (
+                found["count"].map(lambda count: f"{count:,}" if count else ""),
+                found["examples"],
+            )
             caption = (
-                "Lines that were dropped, and sentences that look damaged. Those that only look damaged were kept."
+                "How the corpus was found to be spelt; the lines and characters that were dropped, the latter from the "
+                "variant without punctuation; and text that looks damaged, which was kept."
             )
             report.table("cleaning", caption, found[["What", "Count", "Examples"]], prose=True)
 

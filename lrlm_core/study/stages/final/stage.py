@@ -47,7 +47,11 @@ def _mixtures(corpus: CorpusPlan, trained: list[Contender]) -> dict[str, list[st
 def _generator(corpus: CorpusPlan) -> dict[str, Any] | None:
     """Of artificial text, if the models see just what it made, so that its own score is a floor."""
     settings = corpus.settings
-    untouched = settings.prepare and corpus.config.prepare.case == "lower" and not (settings.test or settings.delete)
+    untouched = (
+        settings.prepare
+        and corpus.config.prepare.case == "lower"
+        and not (settings.test or settings.delete or settings.letters)
+    )
     return corpus.sources[0]["generate"] if untouched and len(corpus.sources) == 1 else None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation import score_files
@@ -11,13 +12,17 @@ from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.csv_files import Row
 from lrlm_core.study.jobs.sources import PlannedSource, UserFile, as_planned, read
 from lrlm_core.study.trials import Trial
+from lrlm_core.text.reader import Reader
 from lrlm_core.text.tokens import Tokens
 
 
-def take_scores(output: Path, corpus: Path, scores: UserFile, test: Sequence[PlannedSource], encoding: str) -> None:
+def take_scores(
+    output: Path, corpus: Path, scores: UserFile, test: Sequence[PlannedSource], reading: Mapping[str, Any]
+) -> None:
     """The scores are of the test text as its files have it, so the study's models must score just that."""
     split = SplitCorpus.load(corpus)
-    as_written = Tokens.split([document for source in test for document in read(source, encoding)])
+    reader = Reader(**reading)
+    as_written = Tokens.split(reader.text_of([file for source in test for file in read(source, reader.encoding)]))
     if as_written.without_blanks().digest != split.evaluation.digest:
         raise LrlmError(
             f"{scores['path']} cannot be compared with the study's models, because they score the test text as it is "

@@ -74,7 +74,7 @@ class Models(Stage):
                     corpus=corpus.text(),
                     scores=corpus.user_file(entry.scores),
                     test=corpus.test,
-                    encoding=corpus.settings.encoding,
+                    reading=corpus.reading,
                 )
                 yield Contender(entry.name, [], scores, mixes=False)
             for name, options, units, word_list in entry.points():
