@@ -14,7 +14,7 @@ from pathlib import Path
 from lrlm_core.study.jobs import corpora as preparing
 from lrlm_core.study.running.user_files import corpus_files
 source = dict(files=corpus_files("raw.txt", Path("results")), generate=None, download=None, member=None)
-preparing.prepare(Path("p"), [source], [], [], "utf-8", [], dict(case="lower", split_sentences=None))
+preparing.prepare(Path("p"), [source], [], [], {}, None, [], dict(case="lower", split_sentences=None))
 settings = dict(folds=10, evaluation_share=0.1, keep_repeats=False, max_words=None, seed=1)
 preparing.split(Path("s"), Path("p"), "x", "sentence", **settings)
 preparing.variant(Path("v"), Path("p"), Path("s"), "strip")

@@ -18,6 +18,7 @@ TRAINABLE = {
     "lstm": "lrlm_core.neural.model:LstmModel",
     "transformer": "lrlm_core.neural.model:TransformerModel",
 }
+_HOLDS_ARPA = "lrlm_core.ngram.arpa_reading:holds_arpa"
 _DERIVED = {"mixture": "lrlm_core.mixing.mixture:Mixture"}
 
 
@@ -55,9 +56,7 @@ def holds_model(path: StrPath) -> bool:
     """Whether a file is meant for `load`, as opposed to being text."""
     if is_arpa(path) or storage.is_container(path):
         return True
-    from lrlm_core.ngram.arpa_reading import holds_arpa
-
-    return Path(path).is_file() and Path(path).stat().st_size > 0 and holds_arpa(path)
+    return Path(path).is_file() and Path(path).stat().st_size > 0 and resolve(_HOLDS_ARPA)(path)
 
 
 def load(path: StrPath) -> Model:

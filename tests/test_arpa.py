@@ -1,5 +1,9 @@
+import gzip
+import re
 import shutil
 import subprocess
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +12,7 @@ from helpers import distribution
 
 import lrlm_core
 from lrlm_core import LrlmError
+from studies import ROOT
 
 ARPA = """\\data\\
 ngram 1=5
@@ -33,6 +38,7 @@ FORMS = {
     "preamble": "made by some tool\n\n" + ARPA,
     "spaces": ARPA.replace("\t", "  ").replace("=", " = "),
     "crlf and bom": "\ufeff" + ARPA.replace("\n", "\r\n"),
+    "Kaldi's <UNK>": ARPA.replace("<unk>", "<UNK>"),
     "no back-offs": ARPA.replace("\t0\n", "\n"),
     "empty top order": ARPA.replace("2=3", "2=3\nngram 3=0").replace("\\end", "\\3-grams:\n\n\\end"),
     "no <unk>": ARPA.replace("1=5", "1=4").replace("-1.5\t<unk>\t0\n", ""),
@@ -68,7 +74,11 @@ def test_an_ngram_whose_context_is_not_listed_is_still_used(tmp_path):
         (ARPA.replace("a b", "a"), "line 14: .*too few words"),
         (ARPA.replace("a b", "a b a"), "line 14: .*too many words"),
         (ARPA.replace("-0.2\t", "nan\t"), "line 14: .*log-probability"),
-        (ARPA.replace("-0.2\t", "0.2\t"), "line 14: .*log-probability"),
+        (ARPA.replace("-0.2\t", "0.2\t"), "line 14: the log-probability is positive"),
+        (
+            ARPA.replace("a\t-0.125", "a\t50"),
+            r"line 9: the back-off weight \+50 gives a word a probability of 3.16e\+49",
+        ),
         (ARPA.replace("b </s>", "a b"), "line 15: .*twice"),
         ("some text\n", "not an ARPA file"),
     ],
@@ -99,6 +109,72 @@ def test_a_saved_model_scores_the_same(name, options, text, tmp_path):
     before, after = (lrlm_core.score(each, text.test) for each in (model, loaded))
     assert after.log_probs == pytest.approx(before.log_probs, abs=2e-6)
     assert (after.signature, loaded.normalised) == (before.signature, model.normalised)
+
+
+@pytest.mark.parametrize("name", ["model.lm", "model.lm.gz", "model.arpabo"])
+def test_arpa_is_read_by_its_contents(name, tmp_path):
+    (tmp_path / name).write_bytes(gzip.compress(ARPA.encode()) if name.endswith("gz") else ARPA.encode())
+    assert lrlm_core.score(tmp_path / name, ["a b", "b a"]).log_probs == pytest.approx(BY_HAND)
+
+
+@pytest.mark.parametrize(
+    "options", [{"text": ["a <UNK> b", "b a"]}, {"text": ["a z b", "b a"], "vocabulary": ["a", "b", "<UNK>"]}]
+)
+def test_kaldis_unknown_word_is_the_unknown_word_and_keeps_its_spelling(options, tmp_path):
+    model = lrlm_core.train("ngram", **options)
+    model.save(tmp_path / "first.arpa")
+    lrlm_core.load(tmp_path / "first.arpa").save(tmp_path / "second.arpa")
+    written = (tmp_path / "second.arpa").read_text()
+    assert "a <UNK> b" in written and "<unk>" not in written
+    scores = [
+        lrlm_core.score(each, [f"a {word} b"]).log_probs
+        for each in (model, tmp_path / "second.arpa")
+        for word in ("<UNK>", "q")
+    ]
+    assert np.ptp(scores, axis=0).max() < 1e-6 and scores[0][1] > -1
+
+
+@pytest.mark.parametrize("options", [{"order": 1}, {"min_counts": "1,9"}])
+def test_a_model_of_text_with_unk_keeps_its_perplexity(options, tmp_path):
+    (model := lrlm_core.train("ngram", ["a <unk> b", "b a"] * 3, **options)).save(tmp_path / "m.arpa")
+    before, after = (lrlm_core.evaluate(each, ["a <unk> z b"]).perplexity for each in (model, tmp_path / "m.arpa"))
+    assert after == pytest.approx(before)
+
+
+def test_a_missing_suffix_is_written_with_no_change_in_scores(tmp_path):
+    content = ARPA.replace("2=3", "2=3\nngram 3=1").replace("\\end", "\\3-grams:\n-0.05\ta b a\n\\end")
+    (model := read(tmp_path, content)).save(tmp_path / "whole.arpa")
+    assert "-0.7500000\tb a\n" in (tmp_path / "whole.arpa").read_text()
+    lines = ["a b a", "b a b", "a b a b"]
+    expected = lrlm_core.score(model, lines).log_probs
+    assert lrlm_core.score(tmp_path / "whole.arpa", lines).log_probs == pytest.approx(expected)
+    if find_spec("kenlm"):
+        theirs = import_module("kenlm").Model(str(tmp_path / "whole.arpa"))
+        assert [score for line in lines for score, _, _ in theirs.full_scores(line)] == pytest.approx(expected)
+
+
+def test_a_subword_models_comment_has_short_lines(text, files):
+    lrlm_core.train("ngram", text.train, unit="bpe:3000", order=2).save("m.arpa")
+    assert max(map(len, Path("m.arpa").read_bytes().splitlines())) < 1024
+    if shutil.which("irstlm"):
+        subprocess.run("irstlm compile-lm m.arpa m.blm", shell=True, check=True, capture_output=True)
+
+
+SRILM_ROWS = re.findall(
+    r"(?m)^\| `ngram-count( -[^`]*|)` \| `(--order[^`]*)` \|", (ROOT / "docs" / "toolkit.md").read_text()
+)
+
+
+@pytest.mark.skipif(not shutil.which("ngram-count"), reason="SRILM is not on PATH")
+@pytest.mark.parametrize(("theirs", "ours"), SRILM_ROWS)
+def test_each_row_of_the_manual_gives_srilms_perplexity(theirs, ours, data, lrlm, tmp_path):
+    train, test = (data / "splits" / f"tso.{part}.txt" for part in ("train", "test"))
+    subprocess.run(["ngram-count", "-text", train, "-lm", tmp_path / "s", *theirs.split()], check=True)
+    report = subprocess.check_output(["ngram", "-order", "9", "-lm", tmp_path / "s", "-ppl", test], text=True)
+    lrlm("train", "ngram", train, "-o", tmp_path / "m", *ours.split())
+    assert lrlm_core.evaluate(tmp_path / "m", test).perplexity == pytest.approx(
+        float(re.findall(r"ppl= (\S+)", report)[0]), rel=2e-4
+    )
 
 
 def test_every_unigram_has_three_fields(text, tmp_path):

@@ -38,6 +38,8 @@ def test_the_examples_run(page, files):
     Path("nbest.txt").write_text("utt-1 ngiya ekhaya\nutt-2 ngiya\n")
     Path("ac_cost.txt").write_text("utt-1 10\nutt-2 12\n")
     Path("references.txt").write_text("utt ngiya ekhaya\n")
+    Path("transcripts.tsv").write_text("path\tsentence\na.mp3\tIşık iyi.\n")
+    Path("vocab.json").write_text(json.dumps(dict(zip("|ışkiy", range(6), strict=True))))
     if page.name == "study.md":
         Path("study.yaml").write_text("name: mine\ncorpora: [{name: a, path: train.txt}]")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -107,3 +107,27 @@ def test_without_torch_the_rest_works_and_these_say_how_to_install_it(files):
     )
     assert (ngram.returncode, lstm.returncode) == (0, 1)
     assert 'pip install ".[neural]"' in lstm.stderr
+
+
+def test_a_full_device_is_not_taken_for_a_damaged_file(text, tmp_path, monkeypatch):
+    lrlm_core.train("lstm", text.train[:30], **SMALL | {"epochs": 1}).save(tmp_path / "m")
+
+    def full(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 MiB")
+
+    monkeypatch.setattr(torch.nn.Module, "to", full)
+    with pytest.raises(LrlmError, match=r"^the model cannot be put on the \w+ device: CUDA out of memory"):
+        lrlm_core.load(tmp_path / "m")
+
+
+def test_a_model_that_was_used_still_works_after_a_fork(files):
+    program = """
+import os, signal, lrlm_core as l
+model = l.train("lstm", "valid.txt", epochs=1, hidden=128, threads=2, device="cpu")
+first = l.evaluate(model, "test.txt").perplexity
+if not os.fork():
+    signal.alarm(30)
+    os._exit(abs(l.evaluate(model, "test.txt").perplexity / first - 1) > 1e-4)
+raise SystemExit(os.wait()[1] != 0)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

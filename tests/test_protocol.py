@@ -52,7 +52,7 @@ def variants(folder, lines, test=(), by="sentence", valid=(), **settings):
         return [planned_source(folder / name)] if content else []
 
     parts = sources("raw", lines), sources("valid", valid), sources("test", test)
-    preparing.prepare(folder / "prepared", *parts, "utf-8", [], {"case": "lower", "split_sentences": False})
+    preparing.prepare(folder / "prepared", *parts, {}, None, [], {"case": "lower", "split_sentences": False})
     preparing.split(folder / "split", folder / "prepared", "x", by, **SPLIT | settings)
     for name in ("strip", "keep"):
         preparing.variant(folder / name, folder / "prepared", folder / "split", name)

@@ -95,7 +95,7 @@ def test_nchlt_headers_are_left_out_and_counted_and_tags_mark_documents():
     prepared = prepare([Document("x", raw)], Preparation())
     assert prepared.tokens.lines() == ["een", "twee", "drie"]
     assert prepared.tokens.documents.tolist() == [0, 0, 1]
-    assert "4 licence lines" in prepared.summary() and "2 <fn> tags" in prepared.summary()
+    assert "4 licence lines; left out 2 <fn> tags" in next(prepared.findings.lines())
 
 
 def test_paragraphs_are_split_on_request_and_asked_about_otherwise():
@@ -108,9 +108,9 @@ def test_paragraphs_are_split_on_request_and_asked_about_otherwise():
 
 
 def test_damage_is_reported_with_examples():
-    lines = ["die wÃªreld", "ekhaya.Uthe", "abantu abantu aban-tu", "<p>een</p>", "skoon"]
+    lines = ["die wÃªreld", "ekhaya.Uthe", "abantu abantu aban- tu", "<p>een</p>", "skoon"]
     found = damage.inspect(prepare([Document("x", "\n".join(lines))], Preparation(split_sentences=False)))
-    assert [finding.examples for finding in found.values()] == [[lines[0]], [lines[3]], [lines[1]], ["aban-tu"]]
+    assert [finding.examples for finding in found.values()] == [[lines[0]], [lines[3]], [lines[1]], ["aban- tu"]]
 
 
 def test_a_folder_is_read_in_order_without_hidden_files(tmp_path):

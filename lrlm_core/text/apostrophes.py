@@ -113,16 +113,21 @@ def _neighbours(letters: Counter[str], marks: Sequence[Mark], corpus: Evidence, 
 def _recurring(marks: Sequence[Mark], alone: Counter[str], corpus: Evidence) -> Counter[str]:
     """Among the marks on one side of words: the count of each word whose mark is a letter."""
     counts = Counter(mark.word for mark in marks)
-    unpaired = sum(alone[key] for key in counts) / max(1, len(marks))
-    # One mark without a partner may be a slip, unless marks on this side of words mostly have none.
-    fewest, least_share = 1 if unpaired >= 0.5 else 2, 0 if unpaired >= 0.9 else _LEAST_SHARE
-    return Counter(
-        {
-            key: count
-            for key, count in counts.items()
-            if alone[key] >= max(fewest, count / 3) and count >= least_share * corpus.words.get(key.strip("'"), 0)
-        }
-    )
+
+    def is_usual(key: str) -> bool:
+        return counts[key] >= _LEAST_SHARE * corpus.words.get(key.strip("'"), 0)
+
+    def recurs(key: str) -> bool:
+        never_bare = counts[key] >= corpus.words.get(key.strip("'"), 0)
+        return alone[key] >= max(2 if never_bare else 3, counts[key] / 3) and is_usual(key)
+
+    letters = {key for key in counts if alone[key] > 1 and recurs(key)}
+    # A mark or two without a partner may be slips, unless the remaining marks on this side mostly have none.
+    rest = [key for key in counts if key not in letters]
+    unpaired = sum(alone[key] for key in rest) / max(1, sum(counts[key] for key in rest))
+    if unpaired >= 0.5:
+        letters.update(key for key in rest if alone[key] and (unpaired >= 0.9 or is_usual(key)))
+    return Counter({key: counts[key] for key in letters})
 
 
 def learn(corpus: Evidence) -> dict[str, Any]:

@@ -155,7 +155,7 @@ def _looks_like_header(row: list[str], rest: Rows) -> bool:
 
 def _delimited(document: Document, lines: list[str], column: str | None) -> Table | None:
     found = re.search(r"\.([ct]sv)(\.gz)?$", document.name.lower())
-    suffix, wanted = found[1] if found else "", {*_TEXT_HEADINGS, *([_key(column)] if column else ())}
+    suffix, wanted = found[1] if found else "", {*_TEXT_HEADINGS, *([_key(column)] if column and not column.isdecimal() else ())}
     delimiter = _delimiter(lines, suffix, wanted)
     if delimiter is None and not suffix:
         return None
