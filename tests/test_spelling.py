@@ -30,7 +30,7 @@ def as_the_model_sees(model, line):
         ("“Oʻzbek maʼno”", "oʻzbek maʼno"),
         ("He said 'hello there', ‘and so’ ''on''", "he said hello there and so on"),
         ('nia:wen EU:n col·lecció ինչո՞ւ ዶ/ር ዓ.ም ۱۲٫۵ צה"ל', 'nia:wen eu:n col·lecció ինչո՞ւ ዶ/ር ዓ.ም ۱۲٫۵ צה"ל'),
-        ("uthe:Yebo and/or a,b", "uthe yebo and or a b"),
+        ("\x1b[32muthe\x1b[0m:Yebo and/or a,b", "uthe yebo and or a b"),
         ("ខ្ញុំ\u200bស្រឡាញ់\u200bអ្នក ngi\u200bya", "ខ្ញុំ ស្រឡាញ់ អ្នក ngiya"),
         ("ማንም፡ሰው፡ቢሆን።", "ማንም ሰው ቢሆን"),
         ("နိုင်ငံ၏ ၌ ၍", "နိုင်ငံ ၏ ၌ ၍"),

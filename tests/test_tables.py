@@ -40,7 +40,7 @@ SAVED = {
     "leipzig.txt": rows("{n}\t{text}"),
     "metadata.csv": rows("LJ-00{n}|{text}"),
     "rows.jsonl": JSON_LINES,
-    "rows.txt": JSON_LINES,
+    "rows.txt": f"# Exported today\n```jsonl\n{JSON_LINES}```\n",
     "rows.json": json.dumps([{"id": 1, "sentence": text} for text in SENTENCES], indent=1),
     "text": rows("spk1_utt0{n} {text}") + "spk1_utt09\n",
     "transcripts.txt": rows("A-000{n}  {text}"),

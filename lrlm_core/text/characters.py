@@ -81,6 +81,7 @@ def normalise(text: str) -> tuple[str, Counter[str], Counter[str]]:
     Newlines stay, and none is added.
     """
     text = _ENTITY.sub(_unescape, text) if "&" in text else text
+    text = re.sub(r"\x1b\[[\d;]*m", "", text) if "\x1b" in text else text  # A terminal's colours.
     present, removed = inventory(text), Counter[str]()
     if "፡" in present or (":" in present and any("ሀ" <= character <= "ፚ" for character in present)):
         text = regex.sub(r"(?<=\p{Ethiopic} ?)(?:፡፡|::)", "።", text)  # As keyboards without the stop type it.

@@ -21,6 +21,7 @@ _HEADER_WITHIN = 20  # Rows. A title and notes may stand above it.
 _UTTERANCE_ID = re.compile(
     r"(?=.*\d)(?:\w[\w.:+-]*[^\W\d][\w.:+-]*|[^\W\d][\w.:+-]*|\d+(?:[_-]\d+)+|0\d{2,})(?<![.:])", re.ASCII
 )
+_BETWEEN_RECORDS = r"(?:\s++|(?:#|//|```)[^\r\n]*+)*+"  # Comments, and the fences of a block that was pasted.
 _ESCAPE = f"If it is not a table, say so with `--column {WHOLE_LINES}`"
 
 Rows = list[list[str]]
@@ -48,10 +49,10 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def _json(document: Document, start: str) -> Table | None:
-    if not re.match(r'\s*(\[\s*)?\{\s*"', start):
+    if not re.match(rf'{_BETWEEN_RECORDS}(\[\s*)?\{{\s*"', start):
         return None
     records: list[dict[str, str]] = []
-    decoder, space = json.JSONDecoder(), re.compile(r"\s*")
+    decoder, space = json.JSONDecoder(), re.compile(_BETWEEN_RECORDS)
     place, text = 0, document.text
     while (place := space.match(text, place).end()) < len(text):  # type: ignore[union-attr]
         try:
@@ -155,7 +156,10 @@ def _looks_like_header(row: list[str], rest: Rows) -> bool:
 
 def _delimited(document: Document, lines: list[str], column: str | None) -> Table | None:
     found = re.search(r"\.([ct]sv)(\.gz)?$", document.name.lower())
-    suffix, wanted = found[1] if found else "", {*_TEXT_HEADINGS, *([_key(column)] if column and not column.isdecimal() else ())}
+    suffix, wanted = (
+        found[1] if found else "",
+        {*_TEXT_HEADINGS, *([_key(column)] if column and not column.isdecimal() else ())},
+    )
     delimiter = _delimiter(lines, suffix, wanted)
     if delimiter is None and not suffix:
         return None
