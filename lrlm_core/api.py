@@ -16,6 +16,7 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.mismatch import require_like_training
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.families import load
+from lrlm_core.mixing.reading import fit_adapting
 from lrlm_core.model import Model
 from lrlm_core.text import reading
 from lrlm_core.text.preparation import Preparation
@@ -133,8 +134,11 @@ def train(
     cost = kind.cost(settings, len(training.ids), len(training.vocabulary))
     limits.require_memory(_LEAST_SHARE_OF_COST * cost.megabytes * 1e6, f"training on {len(training.ids):,} tokens")
     if valid is not None:
-        training = training.validated_on(_sentences(training.vocabulary, valid, reader, as_is))
-    return kind.fit(replace(training, show_progress=progress), settings)
+        training = training.validated_on(held_out := _sentences(training.vocabulary, valid, reader, as_is))
+    model = kind.fit(replace(training, show_progress=progress), settings)
+    if valid is not None and model.normalised:
+        fit_adapting(model, held_out, len(training.ids) * (model.epochs_kept or 1))
+    return model
 
 
 def _training_text(
@@ -149,12 +153,15 @@ def _training_text(
     return prepared.tokens, prepared.preparation
 
 
-def evaluate(model: Model | StrPath, text: Source, *, as_is: bool = False, **options: Any) -> Scores:
+def evaluate(
+    model: Model | StrPath, text: Source, *, adapt: bool = False, as_is: bool = False, **options: Any
+) -> Scores:
     """Measure a model on a test text, which is read as its training text was.
 
     Args:
         model: A model, or its path.
         text: The test text. Blank lines are skipped.
+        adapt: Learn from each document as it is read, and forget it at the next.
         as_is: Accept text that seems not to be prepared like the model's training text.
         **options: How to read the text, as for `prepare`: `encoding`, `column` and `alphabet`.
 
@@ -168,15 +175,16 @@ def evaluate(model: Model | StrPath, text: Source, *, as_is: bool = False, **opt
     """
     model = _model(model)
     model.require_probabilities("perplexity")
-    return Scores.of(model, _sentences(model.vocabulary, text, _reader(options), as_is))
+    return Scores.of(model, _sentences(model.vocabulary, text, _reader(options), as_is), adapt=adapt)
 
 
-def score(model: Model | StrPath, text: Source, *, as_is: bool = False, **options: Any) -> Scores:
+def score(model: Model | StrPath, text: Source, *, adapt: bool = False, as_is: bool = False, **options: Any) -> Scores:
     """Score each line as one sentence, blank ones too.
 
     Args:
         model: A model, or its path.
         text: The lines to score.
+        adapt: Learn from each document as it is read, and forget it at the next.
         as_is: Accept text that seems not to be prepared like the model's training text.
         **options: How to read the text, as for `prepare`: `encoding`, `column` and `alphabet`.
 
@@ -190,7 +198,9 @@ def score(model: Model | StrPath, text: Source, *, as_is: bool = False, **option
         True
     """
     model, reader = _model(model), _reader(options)
-    return Scores.of(model, lines(model.vocabulary, reader.documents(text, line_by_line=True), reader, as_is))
+    return Scores.of(
+        model, lines(model.vocabulary, reader.documents(text, line_by_line=True), reader, as_is), adapt=adapt
+    )
 
 
 def compare(
@@ -199,6 +209,7 @@ def compare(
     *,
     resamples: int = 1000,
     seed: int = 1,
+    adapt: bool = False,
     as_is: bool = False,
     **options: Any,
 ) -> "Comparison":
@@ -210,6 +221,7 @@ def compare(
         text: The text that they all score.
         resamples: Of the bootstrap.
         seed: Of the bootstrap.
+        adapt: Learn from each document as it is read, and forget it at the next.
         as_is: Accept text that seems not to be prepared like the model's training text.
         **options: How to read the text, as for `prepare`: `encoding`, `column` and `alphabet`.
 
@@ -239,7 +251,7 @@ def compare(
             model = _model(given)
             model.require_probabilities("a comparison")
             tokens = _checked(model.vocabulary, reader.sentences(documents, model.vocabulary.preparation), as_is)
-            scores[name] = Scores.of(model, tokens).tied_to(tokens)
+            scores[name] = Scores.of(model, tokens, adapt=adapt).tied_to(tokens)
         else:
             filled = Tokens.split(documents).lengths > 0
             scores[name] = score_files.read(given, reader.sentences(documents, None), filled)
@@ -285,7 +297,8 @@ def mix(
         raise LrlmError("give either validation text to fit the weights on, or the weights")
     mixture = Mixture([_model(model) for model in models], weights)
     if valid is not None:
-        mixture.fit_weights(_sentences(mixture.vocabulary, valid, _reader(options), as_is))
+        mixture.fit_weights(held_out := _sentences(mixture.vocabulary, valid, _reader(options), as_is))
+        fit_adapting(mixture, held_out, math.inf)
     return mixture
 
 

@@ -9,17 +9,19 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from lrlm_core._support import storage
-from lrlm_core._support.arrays import Floats, Ids, Ints
+from lrlm_core._support.arrays import Floats, Ids, Ints, Mask
 from lrlm_core._support.drawing import pick
 from lrlm_core._support.files import StrPath
 from lrlm_core._support.settings import Settings, option
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.preparation import Preparation
-from lrlm_core.text.tokens import Tokens, document_offsets
+from lrlm_core.text.tokens import Tokens, document_offsets, previous_tokens, sentence_offsets
 from lrlm_core.text.vocabulary import Encoded, Vocabulary, VocabularySettings
 
-__all__ = ["Cost", "Model", "Settings", "State", "Training", "is_arpa", "option"]
+__all__ = ["Cost", "Model", "Passage", "Scored", "Settings", "State", "Training", "context_option", "is_arpa", "option"]
+
+_MOST_STEPPED = 1 << 20  # Probabilities at a time.
 
 State = Any  # What a model remembers of a sentence so far. Opaque, and never changed in place.
 
@@ -33,6 +35,28 @@ class Cost(NamedTuple):
 
     seconds: float  # On one core.
     megabytes: float
+
+
+class Passage(NamedTuple):
+    """Documents to score."""
+
+    ids: Ids
+    offsets: Ints  # Where each document starts, then where the last one ends.
+    boundary: Mask | None = None  # Over the vocabulary: the tokens whose total probability is wanted too.
+
+    @classmethod
+    def of(cls, text: Tokens, ids: Ids, boundary: Mask | None = None) -> "Passage":
+        return cls(ids, document_offsets(ids, text.documents), boundary)
+
+
+class Scored(NamedTuple):
+    log_probs: Floats
+    boundaries: Floats | None = None  # At each place, the log of the total probability of the boundary tokens.
+
+
+def context_option() -> Any:
+    """The setting of a family that can look back beyond the sentence."""
+    return option("sentence", str, "how far back the model looks", choices=("sentence", "document"))
 
 
 @dataclass(frozen=True)
@@ -51,6 +75,15 @@ class Training:
     def validated_on(self, valid: Tokens) -> "Training":
         return replace(self, valid=self.vocabulary.encode(valid), valid_documents=valid.documents)
 
+    def offsets(self, context: str, of_valid: bool = False) -> Ints:
+        """Where each sentence or each document starts, by a model's `context`; then where the last one ends."""
+        ids, documents = (
+            (self.valid.ids, self.valid_documents) if of_valid and self.valid else (self.ids, self.documents)
+        )
+        if context == "sentence":
+            return sentence_offsets(ids)
+        return np.array([0, len(ids)]) if documents is None else document_offsets(ids, documents)
+
     def require_a_way_to_stop(self, epochs: float | None) -> None:
         if self.valid is None and not (epochs or self.schedule):
             raise LrlmError("training stops by validation text; give some with --valid, or set --epochs")
@@ -67,6 +100,7 @@ class Model(ABC):
     settings: ClassVar[type[Settings]] = Settings  # Its options. A study fills in any `seed` and `threads`.
     libraries: ClassVar[dict[str, str]] = {}  # Each optional library that it needs, and the extra that installs it.
     looks_back: Literal["sentence", "document"] = "sentence"  # A score depends on nothing before the start of this.
+    adapting_rate: ClassVar[float] = 0  # The default for `read_adapting`, if the family has weights to adapt.
     normalised = True  # False where scores are not probabilities, as in stupid backoff.
 
     def __init__(self, vocabulary: Vocabulary, info: Header) -> None:
@@ -114,12 +148,34 @@ class Model(ABC):
         A model that looks back over the document is given one document at a time.
         """
 
-    def log_probs_in(self, text: Tokens, ids: Ids) -> Floats:
-        """`log_probs` of a text of any number of documents, whose tokens in this vocabulary are `ids`."""
+    def units_of(self, passage: Passage) -> Ints:
+        """The offsets of the stretches that the model scores apart from one another."""
+        return sentence_offsets(passage.ids) if self.looks_back == "sentence" else passage.offsets
+
+    def read(self, passage: Passage) -> Scored:
+        """Score any number of documents. A family may override this to be faster."""
         if self.looks_back == "sentence":
-            return self.log_probs(ids)
-        documents = np.split(ids, document_offsets(ids, text.documents)[1:-1])
-        return np.concatenate([self.log_probs(document) for document in documents])
+            log_probs = self.log_probs(passage.ids)
+        else:
+            log_probs = np.concatenate([self.log_probs(ids) for ids in np.split(passage.ids, passage.offsets[1:-1])])
+        return Scored(log_probs, None if passage.boundary is None else self.boundaries(passage))
+
+    def read_adapting(self, passage: Passage, rate: float) -> Scored:
+        """Like `read`, while the weights learn from what has been scored of each document (Krause et al. 2018)."""
+        return self.read(passage)
+
+    def boundaries(self, passage: Passage) -> Floats:
+        """`Scored.boundaries`, by stepping through many sentences or documents at once."""
+        offsets, totals = self.units_of(passage), np.empty(len(passage.ids), np.float32)
+        inputs, lengths = previous_tokens(passage.ids, offsets), np.diff(offsets)
+        longest_first = np.argsort(-lengths, kind="stable")
+        for batch in np.array_split(longest_first, -(-len(lengths) * len(self.vocabulary) // _MOST_STEPPED)):
+            states: list[State] = [None] * len(batch)
+            for position in range(lengths[batch].max(initial=0)):
+                places = offsets[batch[lengths[batch] > position]] + position
+                states, log_probs = self.step(states[: len(places)], inputs[places].tolist())
+                totals[places] = np.log10(np.exp(log_probs * np.float32(math.log(10))) @ passage.boundary)
+        return totals
 
     @property
     def signature(self) -> str:
@@ -130,7 +186,8 @@ class Model(ABC):
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
         """Feed one token to each state; return the new states and, a row for each, the next token's distribution.
 
-        A sentence starts from the state None and the token BOS.
+        A sentence starts from the state None and the token BOS. In a model that looks back over the document, only the
+        first does, and each later one goes on from the EOS before it.
         """
 
     def draw(self, states: Sequence[State], tokens: Sequence[int], uniforms: Floats) -> tuple[list[State], list[int]]:

@@ -15,11 +15,16 @@ from lrlm_core.text.reader import Reader
 from lrlm_core.text.reading import Document
 
 
+def _add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--adapt", action="store_true", help="learn from each document, and forget it at the next")
+    add_text_options(parser)
+
+
 def _eval_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
     parser.add_argument("model")
     parser.add_argument("text")
     parser.add_argument("--json", action="store_true", dest="as_json")
-    add_text_options(parser)
+    _add_options(parser)
 
 
 def _eval(model: str, text: str, as_json: bool = False, **options: Any) -> None:
@@ -34,7 +39,7 @@ def _score_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
     parser.add_argument("model")
     parser.add_argument("text", nargs="?", default="-", help="default: standard input, answered line by line")
     parser.add_argument("--tokens", action="store_true", help="a line for each token, and a blank after each sentence")
-    add_text_options(parser)
+    _add_options(parser)
 
 
 def _batches(text: str, reader: Reader, can_stream: bool) -> Iterator[list[Document]]:
@@ -52,12 +57,14 @@ def _batches(text: str, reader: Reader, can_stream: bool) -> Iterator[list[Docum
     yield from ([document] for document in arriving)
 
 
-def _score(model: str, text: str, tokens: bool = False, as_is: bool = False, **options: Any) -> None:
+def _score(
+    model: str, text: str, tokens: bool = False, adapt: bool = False, as_is: bool = False, **options: Any
+) -> None:
     loaded, reader = api.load(model), Reader.taken_from(options)
     vocabulary = loaded.vocabulary
-    for documents in _batches(text, reader, can_stream=loaded.looks_back == "sentence"):
+    for documents in _batches(text, reader, can_stream=loaded.looks_back == "sentence" and not adapt):
         sentences = api.lines(vocabulary, documents, reader, as_is)
-        scores = Scores.of(loaded, sentences)
+        scores = Scores.of(loaded, sentences, adapt=adapt)
         unknown = scores.having(UNKNOWN)
         if tokens:
             pieces = vocabulary.subwords is not None
@@ -79,7 +86,7 @@ def _compare_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
     parser.add_argument("--json", action="store_true", dest="as_json")
     parser.add_argument("--resamples", type=int, metavar="N", help="of the bootstrap (default: 1000)")
     parser.add_argument("--seed", type=int, help="default: 1")
-    add_text_options(parser)
+    _add_options(parser)
 
 
 def _compare(models: Sequence[str], as_json: bool = False, **options: Any) -> None:

@@ -14,6 +14,7 @@ from lrlm_core._support.arrays import Floats, Ints, Mask
 from lrlm_core._support.files import StrPath
 from lrlm_core._support.storage import Header
 from lrlm_core.errors import LrlmError
+from lrlm_core.mixing import reading
 from lrlm_core.model import Model
 from lrlm_core.text.tokens import EOS, Tokens
 from lrlm_core.text.vocabulary import Encoded, Vocabulary
@@ -45,10 +46,10 @@ class Scores:
     documents: Ints | None = None  # The number of each sentence's document.
 
     @classmethod
-    def of(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None) -> "Scores":
+    def of(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None, adapt: bool = False) -> "Scores":
         encoded = encoded or model.vocabulary.encode(tokens)
-        scores = cls.given(model.log_probs_in(tokens, encoded.ids), model.vocabulary, tokens, encoded)
-        return replace(scores, signature=model.signature)
+        scores = cls.given(reading.log_probs(model, tokens, encoded.ids, adapt), model.vocabulary, tokens, encoded)
+        return replace(scores, signature=model.signature + "|adapt" * adapt)
 
     @classmethod
     def given(

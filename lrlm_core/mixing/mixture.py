@@ -13,11 +13,12 @@ from lrlm_core._support.files import StrPath
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.mixing import merging
+from lrlm_core.mixing.reading import rate_of
 from lrlm_core.mixing.union import Member, union_of
 from lrlm_core.mixing.weights import mixed_log_probs, optimal_weights
-from lrlm_core.model import Model, State, Training
+from lrlm_core.model import Model, Passage, Scored, State, Training
 from lrlm_core.ngram.model import NgramModel
-from lrlm_core.text.tokens import UNK, Tokens
+from lrlm_core.text.tokens import BOS, EOS, UNK, Tokens
 from lrlm_core.text.vocabulary import Vocabulary
 
 
@@ -49,19 +50,30 @@ class Mixture(Model):
 
     def fit_weights(self, valid: Tokens) -> None:
         ids, _, scored = self.vocabulary.encode(valid)
-        self.info["weights"] = optimal_weights([part[scored] for part in self._parts(ids, valid)])
+        parts = self._parts(Passage.of(valid, ids), adapt=False)
+        self.info["weights"] = optimal_weights([part.log_probs[scored] for part in parts])
 
-    def _parts(self, ids: Ids, text: Tokens | None = None) -> list[Floats]:
-        """Each model's scores. Without `text`, the tokens are taken for one document."""
-        parts: list[Floats] = []
+    def _parts(self, passage: Passage, adapt: bool) -> list[Scored]:
+        """Only models of subwords are asked for boundaries, and theirs are the mixture's own tokens."""
+        parts = []
         for model, member in zip(self.models, self._members, strict=True):
-            own = member.own_ids[ids]
-            log_probs = model.log_probs(own) if text is None else model.log_probs_in(text, own)
-            parts.append(log_probs + member.log_shares[ids])
+            own = passage._replace(ids=member.own_ids[passage.ids])
+            scored = model.read_adapting(own, rate_of(model)) if adapt else model.read(own)
+            parts.append(scored._replace(log_probs=scored.log_probs + member.log_shares[passage.ids]))
         return parts
 
+    def _mixed(self, parts: Sequence[Scored]) -> Scored:
+        return Scored(*(mixed_log_probs(own, self.weights) for own in zip(*parts, strict=True) if own[0] is not None))
+
+    def read(self, passage: Passage) -> Scored:
+        return self._mixed(self._parts(passage, adapt=False))
+
+    def read_adapting(self, passage: Passage, rate: float) -> Scored:
+        """Each model adapts at its own rate."""
+        return self._mixed(self._parts(passage, adapt=True))
+
     def log_probs(self, ids: Ids) -> Floats:
-        return mixed_log_probs(self._parts(ids), self.weights)
+        return self.read(Passage(ids, np.array([0, len(ids)]))).log_probs
 
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
         after, parts = [], []
@@ -89,8 +101,11 @@ class Mixture(Model):
         self, states: Sequence[State], tokens: Sequence[int]
     ) -> Iterator[tuple[Model, Member, list[State], list[int]]]:
         for index, (model, member) in enumerate(zip(self.models, self._members, strict=True)):
-            own_states = [None if state is None else state[index] for state in states]
-            yield model, member, own_states, member.own_ids[list(tokens)].tolist()
+            restarts = [token == EOS and model.looks_back == "sentence" for token in tokens]
+            own_states = [
+                None if state is None or fresh else state[index] for state, fresh in zip(states, restarts, strict=True)
+            ]
+            yield model, member, own_states, np.where(restarts, BOS, member.own_ids[list(tokens)]).tolist()
 
     def packed(self) -> tuple[Header, Arrays]:
         header, arrays = super().packed()
@@ -103,7 +118,9 @@ class Mixture(Model):
     @classmethod
     def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:
         models = [families.unpack(header, storage.part(str(i), arrays)) for i, header in enumerate(info["models"])]
-        return cls(models, info["weights"])
+        mixture = cls(models, info["weights"])
+        mixture.info |= {name: value for name, value in info.items() if name == "adapting"}
+        return mixture
 
     def as_ngram(self) -> NgramModel:
         """One back-off model: exact on every n-gram that a part lists, and close on the rest."""

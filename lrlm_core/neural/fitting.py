@@ -15,7 +15,7 @@ from lrlm_core._support.storage import Header
 from lrlm_core.model import Training
 from lrlm_core.neural import devices
 from lrlm_core.neural.network import Network
-from lrlm_core.neural.settings import FEWEST_EPOCHS, MOST_EPOCHS, NeuralSettings
+from lrlm_core.neural.settings import FEWEST_EPOCHS, MOST_EPOCHS, NeuralSettings, looks_back
 from lrlm_core.neural.training import Trainer
 
 _FULL_DROPOUT_EPOCHS = 18
@@ -50,8 +50,10 @@ def fit(
         counts = np.bincount(training.ids, minlength=len(training.vocabulary)) + 0.1
         network.biases.data.copy_(torch.from_numpy(np.log(counts / counts.sum())))
     network.to(devices.choose(settings.device))
-    trainer = Trainer(network, training, planned, settings.learning_rate, settings.seed)
-    fingerprint = _fingerprint(training, [family, shape, planned, settings.learning_rate, settings.seed])
+    trainer = Trainer(network, training, planned, settings.learning_rate, settings.seed, looks_back(chosen))
+    fingerprint = _fingerprint(
+        training, [family, shape, planned, settings.learning_rate, settings.seed, looks_back(chosen)]
+    )
     if settings.resume and settings.checkpoint:
         trainer.resume(settings.checkpoint, fingerprint)
     with _threads(settings.threads or parallel.cores()):
@@ -63,7 +65,11 @@ def fit(
 
 def _plan(architecture: Any, training: Training, chosen: Header, fixed: Header) -> tuple[Header, int, int]:
     """The network's shape, the epochs over which the rate decays, and the most epochs to run."""
-    given = {name: value for name, value in chosen.items() if name not in _NOT_SHAPE and value is not None} | fixed
+    given = {
+        name: value
+        for name, value in chosen.items()
+        if name not in _NOT_SHAPE and value not in (None, "sentence", "document")
+    } | fixed
     shape = architecture.shape_for(len(training.ids)) | given
     with torch.device("meta"):
         size = sum(weights.numel() for weights in architecture(len(training.vocabulary), **shape).parameters())

@@ -21,6 +21,7 @@ def _drop_weights(weights: Tensor, rate: float) -> Tensor:
 
 class Lstm(Network):
     work = 4e13
+    window, fewest_rows, carries_memory = 64, 32, True
 
     def __init__(self, words: int, hidden: int, layers: int, dropout: float) -> None:
         width = max(2, hidden // 2)

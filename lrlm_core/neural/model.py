@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import numpy as np
+
 from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core._support.imports import resolve
 from lrlm_core._support.storage import Arrays, Header
-from lrlm_core.model import Cost, Model, State, Training
-from lrlm_core.neural.settings import MOST_EPOCHS, FeedForwardSettings, NeuralSettings
+from lrlm_core.model import Cost, Model, Passage, Scored, State, Training
+from lrlm_core.neural.settings import MOST_EPOCHS, FeedForwardSettings, NeuralSettings, SequenceSettings, looks_back
 from lrlm_core.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -17,12 +19,14 @@ if TYPE_CHECKING:
 class NeuralModel(Model):
     settings = NeuralSettings
     libraries: ClassVar[dict[str, str]] = {"torch": "neural"}
+    adapting_rate = 1e-4
     architecture: ClassVar[Any]  # A `Network` class, or its address as `module:name`.
     epoch_seconds: ClassVar[float] = 75  # The arithmetic of an epoch on a million tokens, at the default shape.
 
     def __init__(self, vocabulary: Vocabulary, info: Header, network: "Network") -> None:
         super().__init__(vocabulary, info)
         self.network = network.eval().requires_grad_(False)
+        self.looks_back = looks_back(info.get("settings", {}))
 
     @classmethod
     def _network_class(cls) -> Any:
@@ -59,14 +63,22 @@ class NeuralModel(Model):
         return cls(training.vocabulary, *fitting.fit(cls.family, cls._network_class(), training, settings, start))
 
     def log_probs(self, ids: Ids) -> Floats:
-        from lrlm_core.neural import batches
+        return self.read(Passage(ids, np.array([0, len(ids)]))).log_probs
 
-        return batches.log_probs(self.network, ids)
+    def read(self, passage: Passage) -> Scored:
+        from lrlm_core.neural import scoring
+
+        return scoring.read(self.network, passage._replace(offsets=self.units_of(passage)))
+
+    def read_adapting(self, passage: Passage, rate: float) -> Scored:
+        from lrlm_core.neural import scoring
+
+        return scoring.read_adapting(self.network, passage, self.units_of(passage), rate)
 
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
-        from lrlm_core.neural import batches
+        from lrlm_core.neural import scoring
 
-        return batches.step(self.network, states, tokens)
+        return scoring.step(self.network, states, tokens)
 
     def arrays(self) -> Arrays:
         return {name: weights.cpu().numpy() for name, weights in self.network.state_dict().items()}
@@ -84,7 +96,9 @@ class FeedForwardModel(NeuralModel):
 
 class LstmModel(NeuralModel):
     family, label, architecture = "lstm", "LSTM", "lrlm_core.neural.lstm:Lstm"
+    settings = SequenceSettings
 
 
 class TransformerModel(NeuralModel):
     family, label, architecture = "transformer", "Transformer", "lrlm_core.neural.transformer:Transformer"
+    settings = SequenceSettings

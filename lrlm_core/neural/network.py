@@ -23,6 +23,10 @@ def variational_dropout(values: Tensor, rate: float, training: bool) -> Tensor:
 
 class Network(nn.Module, ABC):
     work: ClassVar[float]  # What a default run may spend, in weights times tokens trained on.
+    # On running text:
+    window: ClassVar[int] = SEGMENT  # The most time steps in a batch.
+    fewest_rows: ClassVar[int] = 1  # Small batches get a shorter window, to keep this many rows.
+    carries_memory: ClassVar[bool] = False  # Whether each batch goes on from the one before.
 
     def __init__(self, words: int, width: int) -> None:
         super().__init__()

@@ -1,12 +1,20 @@
 """The neural families' settings. A default of None is chosen from the size of the corpus."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from lrlm_core._support import limits
 from lrlm_core._support.settings import Settings, option
 from lrlm_core.errors import LrlmError
+from lrlm_core.model import context_option
 
 FEWEST_EPOCHS, MOST_EPOCHS = 6, 30  # Of a default run.
+
+
+def looks_back(settings: Mapping[str, Any]) -> Literal["sentence", "document"]:
+    """The feed-forward model's `context` is a number of tokens."""
+    return "document" if settings.get("context") == "document" else "sentence"
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,11 @@ class NeuralSettings(Settings):
         super().__post_init__()
         if self.resume and not self.checkpoint:
             raise LrlmError("--resume needs --checkpoint FILE")
+
+
+@dataclass(frozen=True)
+class SequenceSettings(NeuralSettings):
+    context: str = context_option()
 
 
 @dataclass(frozen=True)

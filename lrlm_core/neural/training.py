@@ -14,16 +14,16 @@ from torch.nn import functional as F
 from lrlm_core._support import files, memory
 from lrlm_core._support.progress import Progress
 from lrlm_core.errors import LrlmError
-from lrlm_core.model import Training
-from lrlm_core.neural import batches, devices
+from lrlm_core.model import Passage, Training
+from lrlm_core.neural import batches, devices, scoring
 from lrlm_core.neural.muon import Muon
 from lrlm_core.neural.network import Network
-from lrlm_core.text.tokens import previous_tokens
 
 _PATIENCE = 4  # Epochs without a better validation score.
 _WARM_UP = 0.03  # As a share of the planned run. The rate then falls to a tenth of its peak.
 _HORIZON = 0.1  # The weights are averaged over about this last share of the steps so far.
 _LARGEST_BATCH, _SMALLEST_BATCH = 4096, 256  # In tokens.
+_CLEARED_SHARE = 0.03
 _ADAM_SHARE = 0.4  # Of Muon's rate.
 _MATRIX_DECAY, _EMBEDDING_DECAY = 0.1, 0.7
 
@@ -39,15 +39,23 @@ class History:
         return self.costs.index(min(self.costs)) + 1 if self.costs else self.epochs
 
 
+def _sometimes_cleared(carried: torch.Tensor) -> torch.Tensor:
+    """A document is scored from an empty memory, so training must meet some."""
+    kept = torch.rand(len(carried), *[1] * (carried.ndim - 1), device=carried.device) > _CLEARED_SHARE
+    return carried.detach().float() * kept
+
+
 class Trainer:
     """Muon on the hidden matrices and AdamW on the rest, with a linear decay. The model is the weights' average."""
 
-    def __init__(self, network: Network, training: Training, planned: int, rate: float, seed: int) -> None:
+    def __init__(
+        self, network: Network, training: Training, planned: int, rate: float, seed: int, context: str
+    ) -> None:
         self.network, self.training, self.planned, self.seed = network, training, planned, seed
         self.average, self.best = (copy.deepcopy(network).eval().requires_grad_(False) for _ in range(2))
         self._present: list[torch.Tensor] = list(network.parameters())
         self._averaged: list[torch.Tensor] = list(self.average.parameters())
-        self.history = History()
+        self.history, self._context = History(), context
         self._device = network.biases.device
         self._dtype = devices.training_dtype(self._device)
         memory.reuse_freed_blocks()
@@ -66,22 +74,24 @@ class Trainer:
         ids, history = self.training.ids, self.history
         random = np.random.default_rng([self.seed, history.epochs])  # Seeded by epoch, so a resumed run is the same.
         torch.manual_seed(int(random.integers(1 << 62)))
-        inputs, (starts, lengths) = previous_tokens(ids), batches.segments(ids)
         size = min(max(len(ids) // 150, _SMALLEST_BATCH), _LARGEST_BATCH)
-        groups = list(batches.by_length(lengths, size, random))
+        if self._context == "sentence":
+            count, epoch = batches.of_sentences(ids, size, random, self._device)
+        else:
+            count, epoch = batches.of_documents(ids, self.training.offsets("document"), size, self.network, random)
         progress.start(f"epoch {history.epochs + 1} of at most {self.planned}", len(ids))
         self.network.train()
-        for number, index in enumerate(random.permutation(len(groups))):
-            group = groups[index]
-            given, targets = batches.padded(ids, inputs, starts[group], lengths[group], self._device)
+        carried = torch.empty(0)
+        for number, (given, targets, goes_on) in enumerate(epoch):
             with torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32):
-                logits = self.network.logits(self.network(given)[0])
+                features, carried = self.network(given, _sometimes_cleared(carried) if goes_on else None)
+                logits = self.network.logits(features)
             loss = F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten(), reduction="sum")
             if not loss.item() / targets.numel() < 3 * math.log(logits.shape[2]) + 3:
                 raise LrlmError(f"training diverged in epoch {history.epochs + 1}; lower --learning-rate")
             (loss / size).backward()
-            self._update((history.epochs + (number + 1) / len(groups)) / self.planned)
-            progress.advance(int(lengths[group].sum()))
+            self._update((history.epochs + (number + 1) / count) / self.planned)
+            progress.advance(len(ids) // count)
         history.epochs += 1
 
     def _update(self, done: float) -> None:
@@ -104,7 +114,8 @@ class Trainer:
                 if valid is None:
                     progress.say(f"epoch {history.epochs} done")
                 else:
-                    history.costs.append(-float(batches.log_probs(self.average, valid.ids).mean(where=valid.scored)))
+                    passage = Passage(valid.ids, self.training.offsets(self._context, of_valid=True))
+                    history.costs.append(-float(scoring.read(self.average, passage).log_probs.mean(where=valid.scored)))
                     progress.say(f"epoch {history.epochs}: validation perplexity {10 ** history.costs[-1]:.3f}")
                 if history.best_epoch == history.epochs:
                     self.best.load_state_dict(self.average.state_dict())

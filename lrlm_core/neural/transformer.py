@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from lrlm_core.errors import LrlmError
 from lrlm_core.neural.network import SEGMENT, Network, variational_dropout, width_for
+from lrlm_core.text.tokens import BOS
 
 _HEAD = 32
 
@@ -49,6 +50,7 @@ class Block(nn.Module):
 
 class Transformer(Network):
     work = 2.5e13
+    fewest_rows = 4
 
     def __init__(self, words: int, hidden: int, layers: int, dropout: float) -> None:
         if hidden % _HEAD:
@@ -69,6 +71,9 @@ class Transformer(Network):
         cos, sin = torch.cat((angles.cos(), angles.cos()), dim=1), torch.cat((-angles.sin(), angles.sin()), dim=1)
         ages = positions[-steps:, None] - positions
         mask = torch.where((ages >= 0) & (ages < SEGMENT), 0.0, -torch.inf)  # What a position may not attend to.
+        if self.training and (tokens[:, 1:] == BOS).any():  # A window may hold the end of one document and the next.
+            documents = (tokens == BOS).cumsum(dim=1)
+            mask = torch.where(documents[:, None, :, None] == documents[:, None, None], mask, -torch.inf)
         values = variational_dropout(self.embed(tokens, self.dropout / 4), self.dropout, self.training)
         memories = []
         for index, block in enumerate(self.blocks):

@@ -15,16 +15,17 @@ from lrlm_core._support.progress import Progress
 from lrlm_core._support.settings import Settings, option
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
-from lrlm_core.model import Cost, Model, State, Training
-from lrlm_core.rnn import classes, schedules
+from lrlm_core.model import Cost, Model, Passage, Scored, State, Training, context_option
+from lrlm_core.rnn import adapting, classes, schedules
 from lrlm_core.rnn.recipes import BASE_RATE, RECIPES, Tuning, tune
-from lrlm_core.rnn.streams import natural_log_probs
+from lrlm_core.rnn.streams import natural_log_probs, stretches
 from lrlm_core.rnn.trainer import Diverged, Trainer, initial_weights
 from lrlm_core.rnn.weights import Weights
-from lrlm_core.text.tokens import BOS
+from lrlm_core.text.tokens import BOS, previous_tokens
 from lrlm_core.text.vocabulary import Vocabulary
 
 _ATTEMPTS = 6
+_VALIDATED_LENGTH = 2000
 _LOG10_E = np.float32(math.log10(math.e))
 
 
@@ -40,6 +41,7 @@ class RnnSettings(Settings):
     )
     depth: int | None = option(None, int, "steps of back-propagation (default: 8; 5 in rnnlm)", low=1, high=256)
     learning_rate: float = option(BASE_RATE, float, "scales every step size", low=1e-9)
+    context: str = context_option()
     threads: int = option(1, int, "the result repeats exactly for a given number", low=1, high=64)
     seed: int = option(1, int, "for the first weights, the order of sentences and dropout", low=0)
 
@@ -52,10 +54,12 @@ class RnnSettings(Settings):
 class RnnModel(Model):
     family, label = "rnn", "RNN"
     settings = RnnSettings
+    adapting_rate = 0.02
 
     def __init__(self, vocabulary: Vocabulary, info: Header, weights: Weights) -> None:
         super().__init__(vocabulary, info)
         self.weights = weights
+        self.looks_back = info.get("settings", {}).get("context", "sentence")
 
     @classmethod
     def cost(cls, settings: RnnSettings, tokens: float, types: float) -> Cost:
@@ -98,7 +102,17 @@ class RnnModel(Model):
         raise LrlmError(f"training diverged at every learning rate from {settings.learning_rate:g} to {rate * 4:g}")
 
     def log_probs(self, ids: Ids) -> Floats:
-        return natural_log_probs(self.weights, ids) * _LOG10_E
+        return self.read(Passage(ids, np.array([0, len(ids)]))).log_probs
+
+    def read(self, passage: Passage) -> Scored:
+        log_probs = natural_log_probs(self.weights, passage.ids, self.units_of(passage)) * _LOG10_E
+        return Scored(log_probs, None if passage.boundary is None else self.boundaries(passage))
+
+    def read_adapting(self, passage: Passage, rate: float) -> Scored:
+        if passage.boundary is not None:  # The kernel gives no whole distributions, so only a cache can adapt here.
+            return self.read(passage)
+        inputs = previous_tokens(passage.ids, self.units_of(passage))
+        return Scored(adapting.natural_log_probs(self.weights, inputs, passage.ids, passage.offsets, rate) * _LOG10_E)
 
     def _advance(self, states: Sequence[State], tokens: Sequence[int]) -> Floats:
         weights = self.weights
@@ -168,13 +182,17 @@ def _train(
     else:
         grouped = classes.choose(training.vocabulary, training.ids, counts, settings.classes, tuning.recipe.spelling)
         weights = initial_weights(counts, settings.hidden, grouped, tuning, random)
-    trainer = Trainer(training.ids, counts, weights, tuning, random, progress)
+    trainer = Trainer(training.ids, training.offsets(settings.context), counts, weights, tuning, random, progress)
     costs: list[float] = []
 
     def validate(weights: Weights) -> float:
         assert training.valid is not None
         ids, _, scored = training.valid
-        costs.append(-float(natural_log_probs(weights, ids, scored, exact=False).mean(where=scored, dtype=np.float64)))
+        offsets = training.offsets(settings.context, of_valid=True)
+        if settings.context == "document":  # One long document would be one slow stream.
+            offsets = stretches(ids, offsets, _VALIDATED_LENGTH)
+        log_probs = natural_log_probs(weights, ids, offsets, scored, exact=False)
+        costs.append(-float(log_probs.mean(where=scored, dtype=np.float64)))
         if not math.isfinite(costs[-1]):
             raise Diverged
         progress.say(f"epoch {trainer.epochs:g}: validation perplexity {math.exp(costs[-1]):.2f}")

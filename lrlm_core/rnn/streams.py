@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core._support.arrays import Floats, Ids, Mask, ranges
+from lrlm_core._support.arrays import Floats, Ids, Ints, Mask, ranges
 from lrlm_core.rnn._network import Runner
 from lrlm_core.rnn.weights import Weights
 from lrlm_core.text.tokens import BOS, previous_tokens, sentence_offsets
@@ -30,14 +30,16 @@ def as_streams(values: Ids, shape: BatchShape) -> Ids:
     return np.ascontiguousarray(np.resize(values, (shape.columns, steps)).T)
 
 
-def natural_log_probs(weights: Weights, ids: Ids, wanted: Mask | None = None, exact: bool = True) -> Floats:
-    """Score whole sentences. Tokens outside `wanted` get no meaningful score, and cost less.
+def natural_log_probs(
+    weights: Weights, ids: Ids, offsets: Ints, wanted: Mask | None = None, exact: bool = True
+) -> Floats:
+    """Score sentences, or documents, that start at `offsets`.
 
+    Tokens outside `wanted` get no meaningful score, and cost less.
     With `exact`, a sentence's scores do not depend, even in the last bit, on the sentences around it.
     """
     if not len(ids):
         return np.zeros(0, np.float32)
-    offsets = sentence_offsets(ids)
     streams = max(1, min(_SCORING_STREAMS, len(ids) // int(np.diff(offsets).max())))
     cuts = offsets[np.searchsorted(offsets, np.linspace(0, len(ids), streams + 1))]
     lengths = np.diff(cuts)
@@ -46,9 +48,17 @@ def natural_log_probs(weights: Weights, ids: Ids, wanted: Mask | None = None, ex
     steps = -(-int(lengths.max()) // window) * window
     places = ranges(np.zeros(streams, np.int64), lengths) * streams + np.repeat(np.arange(streams), lengths)
     inputs, targets = np.full((steps, streams), BOS, np.int32), np.full((steps, streams), -1, np.int32)
-    inputs.put(places, previous_tokens(ids))
+    inputs.put(places, previous_tokens(ids, offsets))
     targets.put(places, weights.ranks[ids] if wanted is None else np.where(wanted, weights.ranks[ids], -1))
     runner = Runner(weights, BatchShape(1, streams, window, 0, 128), batch_invariant=exact)
     log_probs = runner.load(inputs, targets)
     runner.run(0, 0, steps // window, 0)
     return log_probs.take(places)
+
+
+def stretches(ids: Ids, offsets: Ints, length: int, shift: int = 0) -> Ints:
+    """`offsets`, with longer documents also cut at a sentence's end about every `length` tokens."""
+    ends = sentence_offsets(ids)
+    cuts = ends[np.searchsorted(ends, np.arange(shift, len(ids), length))]
+    in_long_document = np.diff(offsets, append=0)[np.searchsorted(offsets, cuts, "right") - 1] > length
+    return np.union1d(offsets, cuts[in_long_document])

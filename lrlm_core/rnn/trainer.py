@@ -5,17 +5,18 @@ import math
 import numpy as np
 
 from lrlm_core._support import parallel
-from lrlm_core._support.arrays import Floats, Ids, Ints, ranges
+from lrlm_core._support.arrays import Floats, Ids, Ints, offsets_of, ranges
 from lrlm_core._support.progress import Progress
 from lrlm_core.rnn._network import Runner, blend
 from lrlm_core.rnn.classes import UNSEEN_COUNT, Classes
 from lrlm_core.rnn.optimiser import Optimiser
 from lrlm_core.rnn.recipes import Tuning
-from lrlm_core.rnn.streams import as_streams
+from lrlm_core.rnn.streams import as_streams, stretches
 from lrlm_core.rnn.weights import Weights
-from lrlm_core.text.tokens import BOS, EOS, UNK, previous_tokens, sentence_offsets
+from lrlm_core.text.tokens import EOS, UNK, previous_tokens
 
 _LONGEST_RUN = 200_000  # Tokens between checks for divergence and for an interrupt.
+_SHUFFLED_LENGTH = 2000  # In tokens. A longer document is shuffled in parts, cut anew for each epoch.
 _STRETCHES = 8  # In an epoch. Weights are averaged and decayed between stretches.
 _RECENCY = 3  # The average weighs the weights at time t by about t to this power.
 
@@ -47,9 +48,16 @@ def initial_weights(
 
 class Trainer:
     def __init__(
-        self, ids: Ids, counts: Ints, weights: Weights, tuning: Tuning, random: np.random.Generator, progress: Progress
+        self,
+        ids: Ids,
+        offsets: Ints,
+        counts: Ints,
+        weights: Weights,
+        tuning: Tuning,
+        random: np.random.Generator,
+        progress: Progress,
     ) -> None:
-        self._ids, self._offsets, self._tuning = ids, sentence_offsets(ids), tuning
+        self._ids, self._offsets, self._tuning = ids, offsets, tuning
         self._random, self._progress = random, progress
         self.weights = weights
         self.result = weights.copy_to() if tuning.recipe.adaptive else weights  # The averaged weights, if any.
@@ -63,13 +71,14 @@ class Trainer:
 
     def _pass_over(self, share: float) -> tuple[Ids, Ids]:
         """The inputs and targets of a share of an epoch."""
-        ids, recipe = self._ids, self._tuning.recipe
+        ids, offsets, recipe = self._ids, self._offsets, self._tuning.recipe
         if recipe.adaptive:
-            order = self._random.permutation(len(self._offsets) - 1)
-            ids = ids[ranges(self._offsets[order], np.diff(self._offsets)[order])]
-        ids = ids[: max(1, round(share * len(ids)))]
-        inputs = previous_tokens(ids)
-        inputs[0] = BOS
+            if len(offsets) - 1 < np.count_nonzero(ids == EOS):
+                offsets = stretches(ids, offsets, _SHUFFLED_LENGTH, int(self._random.integers(_SHUFFLED_LENGTH)))
+            order = self._random.permutation(len(offsets) - 1)
+            ids, offsets = ids[ranges(offsets[order], np.diff(offsets)[order])], offsets_of(np.diff(offsets)[order])
+        kept = max(1, round(share * len(ids)))
+        ids, inputs = ids[:kept], previous_tokens(ids, offsets)[:kept]
         if recipe.unknown_input:
             inputs[self._random.random(len(ids), np.float32) < self._hiding[inputs]] = UNK
         return inputs, self.weights.ranks[ids]

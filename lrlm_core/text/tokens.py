@@ -38,10 +38,10 @@ def document_offsets(ids: Ids, documents: Ints) -> Ints:
     return sentence_offsets(ids)[np.concatenate(([0], changes, [len(documents)]))]
 
 
-def previous_tokens(ids: Ids) -> Ids:
-    """The token before each token, which is BOS at the start of a sentence."""
+def previous_tokens(ids: Ids, offsets: Ints | None = None) -> Ids:
+    """The token before each token. It is BOS at each sentence's start or, given their `offsets`, at each document's."""
     previous = np.roll(ids, 1)
-    previous[previous == EOS] = BOS
+    previous[previous == EOS if offsets is None else offsets[:-1]] = BOS
     return previous
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lrlm_core._support import chains
 from lrlm_core._support.arrays import Floats, Ints
 from lrlm_core.ngram._estimation import context_sums
 from lrlm_core.ngram.counts import CountLevel
 from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted, totals
 
 _BUCKETS = 32  # One for each power of two of a context's count.
-_EM_ROUNDS = 40
 
 
 def _weighted(level: CountLevel, weights: float | Floats) -> Estimate:
@@ -45,16 +45,5 @@ def _fit_weights(evidence: Evidence, buckets: list[Ints]) -> list[list[float]]:
         tokens = np.flatnonzero(total[contexts])
         frequencies = np.append(level.counts, 0)[nodes[tokens]] / total[contexts[tokens]]
         orders.append((tokens, bucket[contexts[tokens]], frequencies))
-    weights = np.full((len(orders), _BUCKETS), 0.5)
-    for _ in range(_EM_ROUNDS):
-        probabilities, chosen = np.full(len(orders[0][0]), 1 / evidence.outcomes), []
-        for (tokens, bucket, frequencies), row in zip(orders, weights, strict=True):
-            own = row[bucket] * frequencies
-            probabilities[tokens] = own + (1 - row[bucket]) * probabilities[tokens]
-            chosen.append(own / probabilities[tokens])
-        reached = np.ones_like(probabilities)  # The chance that a token was not drawn from a higher order.
-        for (tokens, bucket, _), row, here in zip(orders[::-1], weights[::-1], chosen[::-1], strict=True):
-            drawn, offered = (np.bincount(bucket, reached[tokens] * share, _BUCKETS) for share in (here, 1))
-            row[:] = (drawn + 0.5) / (offered + 1)  # Half a token each way keeps λ inside (0, 1).
-            reached[tokens] *= 1 - here
-    return weights.tolist()
+    uniform = np.full(len(orders[0][0]), 1 / evidence.outcomes)
+    return chains.fit(uniform, orders, np.full((len(orders), _BUCKETS), 0.5)).tolist()

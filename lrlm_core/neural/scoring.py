@@ -1,0 +1,112 @@
+"""Scoring with a network: in batches, a token at a time, or while it adapts."""
+
+import copy
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lrlm_core._support.arrays import Floats, Ints, Mask, ranges
+from lrlm_core.model import Passage, Scored, State
+from lrlm_core.neural import devices
+from lrlm_core.neural.batches import PADDING, by_length, padded
+from lrlm_core.neural.network import SEGMENT, Network
+from lrlm_core.text.tokens import BOS, previous_tokens
+
+_MOST_LOGITS = 1 << 25
+_ROWS = 16  # Long documents are scored about this many stretches at a time.
+# A long document is scored in stretches, side by side. Each first reads this much of the text before it.
+_STRETCH, _RUN_UP = 16 * SEGMENT, 4 * SEGMENT
+_ADAPTING_WINDOW = 32  # Tokens between updates.
+_ADAPTING_DECAY = 0.002  # The share of the way back to the trained weights that each update goes.
+
+
+def distributions(network: Network, features: Tensor) -> Tensor:
+    logits = network.logits(features).float()
+    logits[..., BOS] = -math.inf
+    return logits.log_softmax(dim=-1) / math.log(10)
+
+
+def _figures(log_probs: Tensor, targets: Tensor, boundary: Mask | None) -> Tensor:
+    """From (batch, time, vocabulary): the targets' scores and, stacked under them, the boundary's if it is wanted."""
+    figures = [log_probs.gather(2, targets.clamp(min=0)[..., None])[..., 0]]
+    if boundary is not None:
+        figures.append(((log_probs * math.log(10)).exp() @ torch.from_numpy(boundary).to(log_probs)).log10())
+    return torch.stack(figures)
+
+
+@devices.scoring()
+def read(network: Network, passage: Passage) -> Scored:
+    """Each stretch between `offsets` is scored apart. Equal ones are scored once, so they agree to the last bit."""
+    ids, offsets, boundary = passage
+    seen: dict[bytes, int] = {}
+    first = [seen.setdefault(ids[a:b].tobytes(), a) for a, b in pairwise(offsets.tolist())]
+    # For each row: where it starts to read, where it starts to be scored, and where it stops.
+    spans = [
+        (max(start, at - _RUN_UP), at, min(at + _STRETCH, start + len(key) // ids.itemsize))
+        for key, start in seen.items()
+        for at in range(start, start + len(key) // ids.itemsize, _STRETCH)
+    ]
+    reads, starts, stops = np.array(spans, int).reshape(-1, 3).T
+    inputs, scores = previous_tokens(ids, offsets), np.empty((1 + (boundary is not None), len(ids)), np.float32)
+    budget = min(_ROWS * SEGMENT, _MOST_LOGITS // len(network.biases))
+    for group in by_length(stops - reads, budget, longest=SEGMENT):
+        given, targets = padded(ids, inputs, reads[group], (stops - reads)[group], network.biases.device)
+        memory, parts = None, []
+        for piece, wanted in zip(given.split(SEGMENT, dim=1), targets.split(SEGMENT, dim=1), strict=True):
+            features, memory = network(piece, memory)
+            parts.append(_figures(distributions(network, features), wanted, boundary))
+        counted = (targets != PADDING).cpu().numpy() & (np.arange(targets.shape[1]) >= (starts - reads)[group, None])
+        scores[:, ranges(starts[group], (stops - starts)[group])] = torch.cat(parts, dim=2).cpu().numpy()[:, counted]
+    return Scored(*scores[:, ranges(np.array(first, int), np.diff(offsets))])
+
+
+@devices.naming_memory_faults()
+def read_adapting(trained: Network, passage: Passage, fresh_starts: Ints, rate: float) -> Scored:
+    """Adam without momentum after each window, on a copy. The network's memory is cleared at each of `fresh_starts`."""
+    network, device = copy.deepcopy(trained).requires_grad_(True), trained.biases.device
+    weights, originals = list(network.parameters()), list(trained.parameters())
+    both = np.stack((previous_tokens(passage.ids, fresh_starts), passage.ids))
+    inputs, targets = torch.from_numpy(both).to(device, torch.int64)[:, None]
+    parts = []
+    with torch.enable_grad(), torch.backends.cudnn.flags(enabled=False):  # cuDNN's LSTM has no gradients in eval mode.
+        for first, last in pairwise(passage.offsets.tolist()):
+            optimiser, memory = torch.optim.Adam(weights, rate, betas=(0.0, 0.995), eps=1e-5, fused=True), None
+            restarts = set(fresh_starts[slice(*np.searchsorted(fresh_starts, [first, last]))].tolist())
+            cuts = sorted({*range(first, last, _ADAPTING_WINDOW), *restarts, last})
+            for start, stop in pairwise(cuts):
+                features, memory = network(inputs[:, start:stop], None if start in restarts else memory)
+                figures = _figures(distributions(network, features), targets[:, start:stop], passage.boundary)
+                memory = memory.detach()
+                parts.append(figures.detach())
+                if last - first > _ADAPTING_WINDOW and stop < last:
+                    (-figures[0].sum() / _ADAPTING_WINDOW).backward()
+                    if (stop - first) % _ADAPTING_WINDOW == 0:
+                        optimiser.step()
+                        optimiser.zero_grad()
+                        with torch.no_grad():
+                            torch._foreach_lerp_(weights, originals, _ADAPTING_DECAY)  # type: ignore[arg-type]
+            network.zero_grad()
+            network.load_state_dict(trained.state_dict())
+    return Scored(*torch.cat(parts, dim=2)[:, 0].cpu().numpy())
+
+
+@devices.scoring()
+def step(network: Network, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
+    """`Model.step`, in one batch for each shape of memory."""
+    after: list[State] = [None] * len(states)
+    log_probs = np.empty((len(states), len(network.biases)), np.float32)
+    alike: dict[object, list[int]] = {}
+    for index, state in enumerate(states):
+        alike.setdefault(None if state is None else state.shape, []).append(index)
+    for shape, indices in alike.items():
+        memory = None if shape is None else torch.stack([states[index] for index in indices])
+        given = torch.tensor([[tokens[index]] for index in indices], device=network.biases.device)
+        features, memory = network(given, memory)
+        log_probs[indices] = distributions(network, features[:, 0]).cpu().numpy()
+        for index, state in zip(indices, memory, strict=True):
+            after[index] = state
+    return after, log_probs
