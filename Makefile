@@ -30,5 +30,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/test-tools: pyproject.toml envs/constraints.txt | .venv/installed
-	$(PIP) --editable ".[test,neural,cluster]"
+	$(PIP) --editable ".[test,pretrained,cluster]"
 	touch $@

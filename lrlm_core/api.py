@@ -7,7 +7,10 @@ is a model or its path. Bad input raises `LrlmError`. The examples assume `impor
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from lrlm_core import families
 from lrlm_core._support import files, limits, notes
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from lrlm_core.decoding.prediction import Suggestion
     from lrlm_core.decoding.rescoring import Rescored
     from lrlm_core.evaluation.comparison import Comparison
+    from lrlm_core.mixing.combination import Combination
     from lrlm_core.ngram.model import NgramModel
 
 __all__ = ["compare", "evaluate", "load", "mix", "predict", "prepare", "prune", "rescore", "sample", "score", "train"]
@@ -100,14 +104,15 @@ def train(
     """Train a model.
 
     Args:
-        family: `ngram`, `rnn`, `ffnn`, `lstm`, `transformer`, or any other in `families.TRAINABLE`.
+        family: `ngram`, `rnn`, `ffnn`, `lstm`, `transformer`, `pretrained`, or any other in `families.TRAINABLE`.
         text: The training text, with a sentence on each line unless `prepare` is set.
         valid: Held-out text, to stop by and to fit weights on.
         prepare: Prepare the text, and whatever the model is later given, as `prepare` does.
         vocabulary: A fixed word list. Other words become <unk>.
         as_is: Accept validation text that seems not to be prepared like the training text.
         progress: Show progress on standard error.
-        **options: `unit` (`word`, `char`, `bpe:N` or `unigram:N`); `unk_below` and `unk_first`, which map rare words
+        **options: `unit` (`word`, `char`, `bpe`, `unigram`, or one of the last two with a size, as in `bpe:2000`,
+            which for PyTorch's families is `bpe` by default); `unk_below` and `unk_first`, which map rare words
             to <unk>; the options of `prepare`; and the family's own, such as `order` and `smoothing` for n-grams,
             or `hidden` and `epochs` for networks. `lrlm train FAMILY --help` and docs/models.md describe those.
 
@@ -123,20 +128,20 @@ def train(
     preparing = Preparation.take(options)
     if preparing and not prepare:
         raise LrlmError(f"{next(iter(preparing))} says how to prepare the text, so it needs --prepare")
-    units = VocabularySettings(**VocabularySettings.take(options))
+    units = kind.units(VocabularySettings.take(options), vocabulary is not None)
     settings = kind.settings.from_mapping(options)
     if outputs := settings.outputs_among(options):
         files.keep_apart(outputs, reading.files_behind([text, valid, vocabulary, reader.alphabet]))
     tokens, preparation = _training_text(text, reader, reader.preparation(**preparing) if prepare else None, progress)
     fixed = None if vocabulary is None else read_word_list(vocabulary, preparation, reader.encoding)
-    training = kind.tokenise(tokens, units, preparation, fixed)
+    training = kind.tokenise(tokens, units, preparation, fixed, settings)
     del tokens
     cost = kind.cost(settings, len(training.ids), len(training.vocabulary))
     limits.require_memory(_LEAST_SHARE_OF_COST * cost.megabytes * 1e6, f"training on {len(training.ids):,} tokens")
     if valid is not None:
         training = training.validated_on(held_out := _sentences(training.vocabulary, valid, reader, as_is))
     model = kind.fit(replace(training, show_progress=progress), settings)
-    if valid is not None and model.normalised:
+    if valid is not None and model.normalised and model.epochs_kept != 0:
         fit_adapting(model, held_out, len(training.ids) * (model.epochs_kept or 1))
     return model
 
@@ -273,8 +278,8 @@ def mix(
     weights: Sequence[float] | None = None,
     as_is: bool = False,
     **options: Any,
-) -> Model:
-    """Interpolate models of one unit. Give either `valid` or `weights`.
+) -> "Combination":
+    """Interpolate models: token by token if they have one unit, else word by word. Give `valid` or `weights`.
 
     Args:
         models: Two or more models, or their paths.
@@ -291,15 +296,12 @@ def mix(
         >>> lrlm.mix(parts, weights=[1, 3]).weights
         [0.25, 0.75]
     """
-    from lrlm_core.mixing.mixture import Mixture
+    from lrlm_core.mixing.combining import combine
 
     if (valid is None) == (weights is None):
         raise LrlmError("give either validation text to fit the weights on, or the weights")
-    mixture = Mixture([_model(model) for model in models], weights)
-    if valid is not None:
-        mixture.fit_weights(held_out := _sentences(mixture.vocabulary, valid, _reader(options), as_is))
-        fit_adapting(mixture, held_out, math.inf)
-    return mixture
+    read_valid = None if valid is None else partial(_sentences, text=valid, reader=_reader(options), as_is=as_is)
+    return combine([_model(model) for model in models], weights, read_valid)
 
 
 def prune(model: Model | StrPath, threshold: float = 1e-7) -> "NgramModel":
@@ -334,7 +336,8 @@ def predict(
 
     Args:
         model: A model, or its path.
-        context: The sentence so far.
+        context: The sentence so far. A model that looks back over the document also uses any sentences before it,
+            each on a line of its own unless the model splits sentences.
         prefix: The letters of the next word that are already typed.
         top: The most suggestions to give.
         as_is: Accept text that seems not to be prepared like the model's training text.
@@ -347,19 +350,26 @@ def predict(
         >>> lrlm.predict(model, "ngiya", prefix="e")[0].word
         'ekhaya'
     """
-    from lrlm_core.decoding.prediction import Predictor
+    from lrlm_core.decoding.word_prediction import predictor_of
 
     model = _model(model)
     if top < 1:
         raise LrlmError(f"top is {top}; it must be at least 1")
-    prefix, documents = reading.require_unicode(prefix, "the prefix"), reading.read([context])
+    prefix, documents = reading.require_unicode(prefix, "the prefix"), reading.read(context.split("\n"))
     if preparation := model.vocabulary.preparation:
         from lrlm_core.text import raw, rules
 
         prefix = rules.rules_for(preparation).start_of_word(prefix)
-        documents = [raw.last_sentence(documents[0], preparation)]
-    predictor = Predictor(model)
-    predictor.feed(model.vocabulary.encode(lines(model.vocabulary, documents, Reader(), as_is)).ids[:-1].tolist())
+        documents = [raw.typed_sentences(documents[0], preparation)]
+    predictor = predictor_of(model)
+    *earlier, last = lines(model.vocabulary, documents, Reader(), as_is).lines()
+    for sentence in earlier if model.looks_back == "document" else ():
+        for word in [*sentence.split(), None]:
+            predictor.follow(word)
+        if not sentence:  # A blank line starts a document.
+            predictor.restart()
+    for word in last.split():
+        predictor.follow(word)
     return predictor.suggest(prefix, top)
 
 
@@ -431,7 +441,10 @@ def rescore(
         raise LrlmError("the n-best list is empty")
     keys, texts = list(hypotheses), list(hypotheses.values())
     utterances = rescoring.by_utterance(keys)
-    totals = costs = -score(model, texts, as_is=as_is).sentence_log_probs * math.log(10)
+    model = _model(model)
+    apart = lines(model.vocabulary, reading.read(texts), Reader(), as_is)
+    apart.documents = np.arange(len(apart))  # No hypothesis may see another.
+    totals = costs = -Scores.of(model, apart).sentence_log_probs * math.log(10)
     if lm_cost is not None:
         old = rescoring.costs_for(keys, rescoring.read_table(lm_cost, encoding), "language-model costs")
         totals = (1 - settings.old_lm_share) * costs + settings.old_lm_share * old

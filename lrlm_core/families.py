@@ -17,9 +17,10 @@ TRAINABLE = {
     "ffnn": "lrlm_core.neural.model:FeedForwardModel",
     "lstm": "lrlm_core.neural.model:LstmModel",
     "transformer": "lrlm_core.neural.model:TransformerModel",
+    "pretrained": "lrlm_core.pretrained.model:PretrainedModel",
 }
 _HOLDS_ARPA = "lrlm_core.ngram.arpa_reading:holds_arpa"
-_DERIVED = {"mixture": "lrlm_core.mixing.mixture:Mixture"}
+_DERIVED = {"mixture": "lrlm_core.mixing.mixture:Mixture", "word-mixture": "lrlm_core.mixing.word_mixture:WordMixture"}
 
 
 def declared(name: str, among: dict[str, str] = TRAINABLE) -> type[Model]:
@@ -40,10 +41,9 @@ def family(name: str, among: dict[str, str] = TRAINABLE) -> type[Model]:
 
 def unpack(header: Header, arrays: Arrays) -> Model:
     """The inverse of `Model.packed`."""
+    kind = family(header["family"], TRAINABLE | _DERIVED)
     vocabulary = Vocabulary.restore(header["vocabulary"], storage.part("vocabulary", arrays))
-    return family(header["family"], TRAINABLE | _DERIVED).restore(
-        vocabulary, header["info"], storage.part("model", arrays)
-    )
+    return kind.restore(vocabulary, header["info"], storage.part("model", arrays))
 
 
 def vocabulary_of(path: StrPath) -> Vocabulary:

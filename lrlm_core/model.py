@@ -43,10 +43,11 @@ class Passage(NamedTuple):
     ids: Ids
     offsets: Ints  # Where each document starts, then where the last one ends.
     boundary: Mask | None = None  # Over the vocabulary: the tokens whose total probability is wanted too.
+    text: Tokens | None = None  # What the ids were made from.
 
     @classmethod
     def of(cls, text: Tokens, ids: Ids, boundary: Mask | None = None) -> "Passage":
-        return cls(ids, document_offsets(ids, text.documents), boundary)
+        return cls(ids, document_offsets(ids, text.documents), boundary, text)
 
 
 class Scored(NamedTuple):
@@ -99,6 +100,7 @@ class Model(ABC):
     label: ClassVar[str] = ""  # What reports call it, if not `family`.
     settings: ClassVar[type[Settings]] = Settings  # Its options. A study fills in any `seed` and `threads`.
     libraries: ClassVar[dict[str, str]] = {}  # Each optional library that it needs, and the extra that installs it.
+    default_unit: ClassVar[str] = "word"
     looks_back: Literal["sentence", "document"] = "sentence"  # A score depends on nothing before the start of this.
     adapting_rate: ClassVar[float] = 0  # The default for `read_adapting`, if the family has weights to adapt.
     normalised = True  # False where scores are not probabilities, as in stupid backoff.
@@ -110,8 +112,19 @@ class Model(ABC):
         self.info = info
 
     @classmethod
+    def units(cls, given: dict[str, Any], has_word_list: bool) -> VocabularySettings:
+        """A word list, or a rule for unknown words, asks for words whatever the family's default."""
+        about_words = has_word_list or given.get("unk_first") or given.get("unk_below", 1) != 1
+        return VocabularySettings.from_mapping({"unit": "word" if about_words else cls.default_unit} | given)
+
+    @classmethod
     def tokenise(
-        cls, text: Tokens, units: VocabularySettings, preparation: Preparation | None, fixed: Iterable[str] | None
+        cls,
+        text: Tokens,
+        units: VocabularySettings,
+        preparation: Preparation | None,
+        fixed: Iterable[str] | None,
+        settings: Any,
     ) -> Training:
         """Fit the family's vocabulary on a training text, or take a `fixed` word list, and encode the text."""
         return Training(*Vocabulary.fit(text, units, preparation, fixed), documents=text.documents)

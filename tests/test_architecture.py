@@ -15,6 +15,7 @@ LAYERS = [
     {"text"},
     {"model", "families"},
     {"ngram", "rnn", "neural"},
+    {"pretrained"},
     {"mixing"},
     {"evaluation"},
     {"decoding"},
@@ -46,7 +47,7 @@ def test_imports_run_one_way():
 def test_the_studys_machinery_names_no_family():
     study = provenance.PACKAGE / "study"
     for file in [*study.glob("*.py"), *study.glob("[acjr]*/*.py"), *provenance.PACKAGE.parent.glob("rules/*")]:
-        text = provenance.meaning(file).replace("lrlm_core.", "")
+        text = provenance.meaning(file).replace("lrlm_core.", "").replace("'pretrained':", "")  # A table's column.
         named = [name for name in families.TRAINABLE if re.search(rf"\b{name}\b", text)]
         assert not named or file.name == "sweeping.py", f"{file} names {named}"  # That lists what lrlm 0.1 wrote.
 
@@ -77,7 +78,9 @@ def test_a_files_meaning_is_its_syntax_tree_less_its_docstrings():
         assert tree(text) == tree(file.read_text()) and ast.get_docstring(ast.parse(text)) is None, file
 
 
-@pytest.mark.parametrize(("library", "home"), [("torch", {"neural"}), ("snakemake", set()), ("pandas", {"study"})])
+@pytest.mark.parametrize(
+    ("library", "home"), [("torch", {"neural", "pretrained"}), ("snakemake", set()), ("pandas", {"study"})]
+)
 def test_heavy_libraries_stay_at_home(library, home):
     assert {
         part_of(file) for file in FILES if re.search(rf"^\s*(import|from) {library}\b", file.read_text(), re.MULTILINE)

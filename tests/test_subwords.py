@@ -24,7 +24,10 @@ def test_odd_text_round_trips(vocabulary, line):
     assert vocabulary.decode(ids) == line and min(ids) > 2
 
 
-@given(st.lists(st.text(st.characters(min_codepoint=33, exclude_categories=["Cs"]), min_size=1), min_size=1))
+ANY_WORD = st.text(st.characters(min_codepoint=33, exclude_categories=["Cs"]), min_size=1)
+
+
+@given(st.lists(ANY_WORD.filter(lambda word: word not in ("<s>", "</s>")), min_size=1))
 def test_any_text_round_trips(vocabulary, words):
     assert vocabulary.decode(vocabulary.ids_of(" ".join(words))) == " ".join(words)
 

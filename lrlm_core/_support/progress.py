@@ -1,6 +1,11 @@
 """Progress on standard error: a bar on a terminal, and plain lines in a log."""
 
+import math
 import sys
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{math.ceil(seconds / 60)} min"
 
 
 class Progress:

@@ -1,8 +1,10 @@
 """Settings declared once, from which the command line, the study's config and validation all derive."""
 
+import keyword
 import math
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
+from pathlib import Path
 from typing import Any, Self
 
 from lrlm_core.errors import LrlmError
@@ -18,6 +20,7 @@ def option(
     choices: tuple[str, ...] = (),
     in_study: bool = True,
     is_output: bool = False,
+    is_input: bool = False,
 ) -> Any:
     """Declare a setting, as a field of a `Settings` class.
 
@@ -30,6 +33,7 @@ def option(
         choices: The values that a string may take, if they are few.
         in_study: False for a setting that a study manages itself, such as the name of a file to write.
         is_output: True for the name of a file that training writes, which is then kept off every input.
+        is_input: True for what may name a folder that training reads. A study runs again if its files change.
 
     Returns:
         A dataclass field.
@@ -42,7 +46,12 @@ def option(
         3
     """
     rule = {"kind": kind, "help": description, "low": low, "high": high, "choices": choices, "in_study": in_study}
-    return field(default=default, metadata=rule | {"is_output": is_output})
+    return field(default=default, metadata=rule | {"is_output": is_output, "is_input": is_input})
+
+
+def field_name(name: str) -> str:
+    """Python's name for an option, as in `min_counts` for min-counts and `from_` for from."""
+    return name.replace("-", "_") + "_" * keyword.iskeyword(name)
 
 
 def _check(name: str, value: Any, rule: Any) -> None:
@@ -80,6 +89,13 @@ class Settings:
         return [entry.name for entry in cls.options()]
 
     @classmethod
+    def inputs_among(cls, options: Mapping[str, Any]) -> list[str]:
+        """The files that these options would have read."""
+        named = (options.get(entry.name) for entry in cls.options() if entry.metadata["is_input"])
+        folders = (Path(name).expanduser() for name in named if name)
+        return [str(file) for folder in folders for file in sorted(folder.glob("*")) if file.is_file()]
+
+    @classmethod
     def outputs_among(cls, options: Mapping[str, Any]) -> list[str]:
         """The files that these options would have written."""
         return [
@@ -93,7 +109,7 @@ class Settings:
 
     @classmethod
     def from_mapping(cls, given: dict[str, Any]) -> Self:
-        known = cls.names()
+        known, given = cls.names(), {field_name(name): value for name, value in given.items()}
         for name in given:
             if name not in known:
                 raise LrlmError(f"there is no setting {name!r}; the settings are {', '.join(known)}")

@@ -28,12 +28,19 @@ def add_settings(parser: Any, kind: Any, but: Collection[str] = ()) -> None:
         if entry.name in but:
             continue
         rule = entry.metadata
-        flag = "--" + entry.name.replace("_", "-")
+        flag = "--" + entry.name.rstrip("_").replace("_", "-")
         if rule["kind"] is bool:
             parser.add_argument(flag, action=BooleanOptionalAction, help=rule["help"])
         else:
             default = "" if entry.default is None else f" (default: {entry.default})"
-            parser.add_argument(flag, type=rule["kind"], choices=rule["choices"] or None, help=rule["help"] + default)
+            parser.add_argument(
+                flag,
+                dest=entry.name,
+                metavar=None if rule["choices"] else entry.name.rstrip("_").upper(),
+                type=rule["kind"],
+                choices=rule["choices"] or None,
+                help=rule["help"] + default,
+            )
 
 
 def add_text_options(parser: ArgumentParser) -> None:

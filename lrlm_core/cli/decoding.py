@@ -11,7 +11,7 @@ from lrlm_core.decoding.rescoring import RescoreSettings
 
 def _predict_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
     parser.add_argument("model")
-    parser.add_argument("context", nargs="?", help="the sentence so far (default: none)")
+    parser.add_argument("context", nargs="?", help="the sentence so far, after any earlier ones (default: none)")
     parser.add_argument("--prefix", help="letters already typed of the next word")
     parser.add_argument("--top", type=int, metavar="N", help="default: 3")
     parser.add_argument("--as-is", action="store_true", help="accept a context that seems not to be prepared")

@@ -23,10 +23,13 @@ def _train_arguments(parser: ArgumentParser, arguments: Sequence[str]) -> None:
     parser.add_argument("--valid", metavar="TEXT", help="held-out text, to fit and stop on and to report perplexity on")
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
     add_text_options(parser)
-    if arguments and arguments[0] in families.TRAINABLE:
+    if chosen := bool(arguments) and arguments[0] in families.TRAINABLE:
         add_settings(parser.add_argument_group("model"), families.declared(arguments[0]).settings)
     units = parser.add_argument_group("vocabulary")
-    add_settings(units, VocabularySettings)
+    unit_help = VocabularySettings.options()[0].metadata["help"]
+    default = families.declared(arguments[0]).default_unit if chosen else "word, or bpe on PyTorch"
+    units.add_argument("--unit", help=f"{unit_help} (default: {default})")
+    add_settings(units, VocabularySettings, but=["unit"])
     units.add_argument("--vocabulary", metavar="FILE", help="a fixed word list; other words become <unk>")
     raw = parser.add_argument_group("raw text")
     raw.add_argument("--prepare", action="store_true", help="prepare the text, and whatever the model is later given")
@@ -38,8 +41,9 @@ def _train(family: str, text: str, output: str, quiet: bool = False, **options: 
         raise LrlmError(f"only n-gram models can be written as ARPA; choose another name than {output}")
     model = api.train(family, text, progress=not quiet, **options)
     model.save(output)
-    asked, unit = options.get("unit", "word"), model.vocabulary.unit
-    for note in [*model.info.get("notes", []), *([f"the text gave {unit} for {asked}"] if unit != asked else [])]:
+    asked, unit = options.get("unit", model.default_unit), model.vocabulary.unit
+    changed = unit not in (asked, "word") and (":" in asked or not quiet)
+    for note in [*model.info.get("notes", []), *([f"the text gave {unit} for {asked}"] if changed else [])]:
         tell(f"note: {note}")
     if not quiet and (perplexity := model.info.get("valid_perplexity")):
         tell(f"validation perplexity {perplexity:.2f}")
@@ -61,7 +65,7 @@ def _mix_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
 def _mix(models: Sequence[str], output: str, **options: Any) -> None:
     mixture = api.mix(models, **options)
     mixture.save(output)
-    lines = [f"{weight:.6f}\t{model}" for weight, model in zip(mixture.info["weights"], models, strict=True)]
+    lines = [f"{weight:.6f}\t{model}" for weight, model in zip(mixture.weights, models, strict=True)]
     if descriptor_of(output) == 1:  # The model has standard output.
         tell("\n".join(lines))
     else:

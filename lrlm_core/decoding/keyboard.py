@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lrlm_core._support.arrays import Ints
-from lrlm_core.decoding.prediction import Predictor
+from lrlm_core.decoding.word_prediction import predictor_of
 from lrlm_core.model import Model
 from lrlm_core.text.tokens import Tokens
 
@@ -22,10 +22,13 @@ class Typing(NamedTuple):
 
 def type_out(model: Model, tokens: Tokens, suggestions: int = 3) -> Typing:
     """The typist taps a word as soon as it is offered, which costs one key and includes the space."""
-    predictor = Predictor(model)
+    predictor = predictor_of(model)
     rows = []
-    for line in tokens.lines():
-        predictor.restart()
+    for line, goes_on in zip(tokens.lines(), np.diff(tokens.documents, prepend=-1) == 0, strict=True):
+        if goes_on:
+            predictor.follow(None)
+        else:
+            predictor.restart()
         words = line.split(" ")
         first_right = offered = keys = 0
         for word in words:
@@ -38,6 +41,6 @@ def type_out(model: Model, tokens: Tokens, suggestions: int = 3) -> Typing:
                     break
                 typed += 1
             keys += typed + 1
-            predictor.feed(model.vocabulary.ids_of(word))
+            predictor.follow(word)
         rows.append((len(words), first_right, offered, len(line) + 1, keys))
     return Typing(*np.array(rows).T)

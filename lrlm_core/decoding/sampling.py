@@ -6,6 +6,8 @@ import numpy as np
 
 from lrlm_core._support import parallel
 from lrlm_core._support.drawing import pick
+from lrlm_core.decoding.word_prediction import MixturePredictor
+from lrlm_core.mixing.word_mixture import WordMixture
 from lrlm_core.model import Model, State
 from lrlm_core.text.tokens import BOS, EOS, UNK
 
@@ -33,12 +35,31 @@ def _next_tokens(
     return after, drawn
 
 
+def _word_by_word(model: WordMixture, count: int, seed: int, temperature: float, max_words: int) -> Iterator[str]:
+    predictor = MixturePredictor(model)
+    for number in range(count):
+        random = np.random.default_rng([seed, number])
+        words: list[str] = []
+        while len(words) < max_words and (word := predictor.draw(random, temperature)):
+            words.append(word)
+            predictor.follow(word)
+        predictor.follow(None)
+        yield " ".join(words)
+
+
 def sample(model: Model, count: int, seed: int, temperature: float, max_tokens: int) -> Iterator[str]:
-    """Each sentence has a random stream of its own, so asking for more adds to the same first ones."""
-    for first, stop in parallel.spans(count, _BATCH):
+    """Each sentence has a random stream of its own, so asking for more adds to the same first ones.
+
+    A model that looks back over the document writes one document, in which each sentence goes on from the last.
+    """
+    if isinstance(model, WordMixture):
+        yield from _word_by_word(model, count, seed, temperature, max_tokens)
+        return
+    goes_on, start, before = model.looks_back == "document", BOS, None
+    for first, stop in parallel.spans(count, 1 if goes_on else _BATCH):
         randoms = [np.random.default_rng([seed, number]) for number in range(first, stop)]
-        sentences: list[list[int]] = [[BOS] for _ in randoms]
-        live: dict[int, State] = dict.fromkeys(range(len(sentences)))
+        sentences: list[list[int]] = [[start] for _ in randoms]
+        live: dict[int, State] = dict.fromkeys(range(len(sentences)), before)
         while live:
             last, uniforms = [sentences[i][-1] for i in live], np.array([randoms[i].random(2) for i in live])
             states, tokens = _next_tokens(model, list(live.values()), last, uniforms, temperature)
@@ -47,5 +68,7 @@ def sample(model: Model, count: int, seed: int, temperature: float, max_tokens: 
                 live[index] = state
                 if token == EOS or len(sentences[index]) > max_tokens:
                     del live[index]
+        if goes_on:
+            start, before = EOS, states[0] if tokens == [EOS] else model.step(states, tokens)[0][0]
         for sentence in sentences:
             yield " ".join(model.vocabulary.decode(token for token in sentence[1:] if token != EOS).split())

@@ -8,7 +8,7 @@ import numpy as np
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.reading import Document
 from lrlm_core.text.tokens import EOS, MARKERS, Tokens, lexicon_of
-from lrlm_core.text.vocabulary import Vocabulary
+from lrlm_core.text.vocabulary import OpenVocabulary, Vocabulary
 
 _MARKS = string.punctuation + "“”‘’«»…–—"
 _SENTENCE_MARKS = '.,;:!?"()“”'
@@ -40,6 +40,8 @@ def _share(vocabulary: Vocabulary, habit: Callable[[str], bool]) -> float:
 def require_like_training(vocabulary: Vocabulary, tokens: Tokens) -> None:
     if vocabulary.preparation:
         return
+    if isinstance(vocabulary, OpenVocabulary) and vocabulary.spelling:
+        vocabulary = vocabulary.spelling
     if len(tokens.ids) > 2 * _SAMPLE:
         sample = tokens.ids[np.linspace(0, len(tokens.ids) - 1, _SAMPLE, dtype=int)]
         tokens = Tokens.split([Document("a sample", " ".join(tokens.lexicon[i] for i in sample.tolist() if i != EOS))])

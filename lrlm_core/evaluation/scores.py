@@ -31,7 +31,7 @@ class Scores:
         sentence_log_probs: Their sum in each sentence.
         word_log_probs: Their sum in each word, and each sentence end.
         perplexity: Over the tokens that count; by default, unknown words do not.
-        bits_per_character: Of a subword model, which pays for every character; otherwise None.
+        bits_per_character: Of a model with subwords, which pays for every character; otherwise None.
         scored_tokens, oov_tokens, oov_rate: The tokens that count, and the words that are out of vocabulary.
         signature: The unit, the vocabulary and the rules. Perplexities can be ranked only where it is equal.
     """
@@ -60,8 +60,8 @@ class Scores:
         flags = scored.view(np.uint8) + unknown.view(np.uint8) * UNKNOWN + (ids == EOS).view(np.uint8) * END
         scores = cls(log_probs, flags, vocabulary.signature, xxhash.xxh3_64_hexdigest(ids.data))
         if vocabulary.subwords:
-            return replace(scores, characters=tokens.characters(), word_starts=vocabulary.word_starts(ids))
-        return scores
+            scores = replace(scores, word_starts=vocabulary.word_starts(ids))
+        return replace(scores, characters=tokens.characters()) if vocabulary.spells else scores
 
     def tied_to(self, tokens: Tokens) -> "Scores":
         """With what a comparison across units needs to know of the text that was scored.

@@ -52,7 +52,7 @@ def _numbered(first: Ints, second: Ints) -> Ints:
 
 
 def _seen(passage: Passage) -> Iterator[_Seen]:
-    ids, offsets, boundary = passage
+    ids, offsets, boundary, _ = passage
     contexts = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))  # An empty context still has its document.
     for _ in range(_LENGTHS):
         totals, at_boundary = _recent_counts(contexts, None if boundary is None else boundary[ids])

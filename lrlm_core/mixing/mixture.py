@@ -1,52 +1,31 @@
-"""A weighted mixture of models of any families."""
+"""A weighted mixture of models of any families, token by token."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
 
 import numpy as np
 
-from lrlm_core import families
-from lrlm_core._support import storage
 from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core._support.drawing import pick
 from lrlm_core._support.files import StrPath
-from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.mixing import merging
+from lrlm_core.mixing.combination import Combination
 from lrlm_core.mixing.reading import rate_of
 from lrlm_core.mixing.union import Member, union_of
 from lrlm_core.mixing.weights import mixed_log_probs, optimal_weights
-from lrlm_core.model import Model, Passage, Scored, State, Training
+from lrlm_core.model import Model, Passage, Scored, State
 from lrlm_core.ngram.model import NgramModel
 from lrlm_core.text.tokens import BOS, EOS, UNK, Tokens
-from lrlm_core.text.vocabulary import Vocabulary
 
 
-class Mixture(Model):
-    """Its vocabulary is the union of its models'; `Member` says what a model gives to words that it lacks."""
+class Mixture(Combination):
+    """Of one unit. Its vocabulary is the union of its models'; `Member` says what a model gives to words it lacks."""
 
     family = "mixture"
 
-    def __init__(self, models: Sequence[Model], weights: Sequence[float] | None = None) -> None:
-        if len(models) < 2:
-            raise LrlmError("a mixture needs two models or more")
-        for model in models:
-            model.require_probabilities("a mixture")
-        given = np.ones(len(models)) if weights is None else np.array(weights, float)
-        if given.shape != (len(models),) or not (given.min() >= 0 and 0 < given.sum() < np.inf):
-            raise LrlmError(f"give {len(models)} weights, none negative and not all zero")
-        super().__init__(union_of([model.vocabulary for model in models]), {"weights": (given / given.sum()).tolist()})
-        self.models = list(models)
-        self.looks_back = "document" if any(model.looks_back == "document" for model in models) else "sentence"
+    def __init__(self, models: Sequence[Model], weights: Sequence[float] | Floats | None = None) -> None:
+        super().__init__(union_of([model.vocabulary for model in models]), models, weights)
         self._members = [Member.of(self.vocabulary, model.vocabulary) for model in models]
-
-    @property
-    def weights(self) -> list[float]:
-        return self.info["weights"]
-
-    @classmethod
-    def fit(cls, training: Training, settings: Any) -> Self:
-        raise LrlmError("a mixture is made from trained models, with `mix`")
 
     def fit_weights(self, valid: Tokens) -> None:
         ids, _, scored = self.vocabulary.encode(valid)
@@ -106,21 +85,6 @@ class Mixture(Model):
                 None if state is None or fresh else state[index] for state, fresh in zip(states, restarts, strict=True)
             ]
             yield model, member, own_states, np.where(restarts, BOS, member.own_ids[list(tokens)]).tolist()
-
-    def packed(self) -> tuple[Header, Arrays]:
-        header, arrays = super().packed()
-        return header | {"info": self.info | {"models": [model.packed()[0] for model in self.models]}}, arrays
-
-    def arrays(self) -> Arrays:
-        parts = (storage.nested(str(index), model.packed()[1]) for index, model in enumerate(self.models))
-        return {name: array for arrays in parts for name, array in arrays.items()}
-
-    @classmethod
-    def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:
-        models = [families.unpack(header, storage.part(str(i), arrays)) for i, header in enumerate(info["models"])]
-        mixture = cls(models, info["weights"])
-        mixture.info |= {name: value for name, value in info.items() if name == "adapting"}
-        return mixture
 
     def as_ngram(self) -> NgramModel:
         """One back-off model: exact on every n-gram that a part lists, and close on the rest."""

@@ -5,6 +5,7 @@ import numpy as np
 from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.model import Model, Passage, Scored
 from lrlm_core.text.tokens import EOS, Tokens
+from lrlm_core.text.vocabulary import OpenVocabulary
 
 _SAMPLE_FOR_RATE, _SAMPLE_FOR_CACHE = 6000, 30_000
 _RATE_STEP, _MOST_RATE_STEPS = 2.5, 3
@@ -27,7 +28,7 @@ def read(model: Model, passage: Passage, adapt: bool) -> Scored:
 
 def log_probs(model: Model, text: Tokens, ids: Ids, adapt: bool = False) -> Floats:
     """Of a text whose tokens, in the model's vocabulary, are `ids`."""
-    if model.looks_back == "sentence" and not adapt:
+    if model.looks_back == "sentence" and not adapt and not isinstance(model.vocabulary, OpenVocabulary):
         return model.log_probs(ids)
     return read(model, Passage.of(text, ids), adapt).log_probs
 
@@ -43,6 +44,7 @@ def fit_adapting(model: Model, valid: Tokens, trained_on: float) -> None:
     from lrlm_core.mixing import cache
 
     size = min(_SAMPLE_FOR_RATE, max(300, trained_on / 300)) if model.adapting_rate else _SAMPLE_FOR_CACHE
+    size = min(size, _SAMPLE_FOR_RATE) if isinstance(model.vocabulary, OpenVocabulary) else size  # In whole words.
     ids, _, counted = model.vocabulary.encode(text := _sample(model, valid, size))
     passage, rate = Passage.of(text, ids), model.adapting_rate
     tried = {rate: model.read_adapting(passage, rate).log_probs}

@@ -9,10 +9,8 @@ import torch
 from torch import Tensor
 
 from lrlm_core._support.arrays import Ids, Ints, ranges
-from lrlm_core.neural.network import SEGMENT, Network
+from lrlm_core.neural.network import PADDING, SEGMENT, Backbone
 from lrlm_core.text.tokens import BOS, previous_tokens, sentence_offsets
-
-PADDING = -100  # The target that cross_entropy ignores.
 
 
 def by_length(
@@ -58,18 +56,20 @@ def of_sentences(ids: Ids, size: int, random: np.random.Generator, device: torch
 
 
 def of_documents(
-    ids: Ids, offsets: Ints, size: int, network: Network, random: np.random.Generator
+    ids: Ids, offsets: Ints, size: int, network: Backbone, random: np.random.Generator
 ) -> tuple[int, Iterator[Batch]]:
     """Likewise from running text: the documents are shuffled, laid end to end, and cut into windows with no padding."""
     order = random.permutation(len(offsets) - 1)
     places = np.roll(ranges(offsets[order], np.diff(offsets)[order]), random.integers(len(ids)))
     steps = min(network.window, max(8, size // network.fewest_rows))
+    if network.packs_sentences and len(ids) / len(order) < steps / 4:  # Attention would be wasted on other sentences.
+        steps //= 2
     rows = max(1, size // steps)
     count = max(1, round(len(ids) / (rows * steps)))
     places = np.resize(places, (rows, count, steps))  # Each row is one stream of text.
     if not network.carries_memory:
         places = random.permutation(places.reshape(-1, steps)).reshape(places.shape)
     both = torch.from_numpy(np.stack((previous_tokens(ids, offsets)[places], ids[places]))).to(
-        network.biases.device, torch.int64
+        network.device, torch.int64
     )
     return count, (Batch(both[0, :, k], both[1, :, k], network.carries_memory and k > 0) for k in range(count))

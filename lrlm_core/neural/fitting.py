@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 import torch
 import xxhash
+from torch.nn.utils import parametrize
 
 from lrlm_core._support import files, parallel
 from lrlm_core._support.storage import Header
 from lrlm_core.model import Training
 from lrlm_core.neural import devices
-from lrlm_core.neural.network import Network
-from lrlm_core.neural.settings import FEWEST_EPOCHS, MOST_EPOCHS, NeuralSettings, looks_back
+from lrlm_core.neural.network import Backbone, Network
+from lrlm_core.neural.settings import FEWEST_EPOCHS, MOST_EPOCHS, NeuralSettings, TrainingSettings, looks_back
+from lrlm_core.neural.spelling import Spelt
 from lrlm_core.neural.training import Trainer
 
 _FULL_DROPOUT_EPOCHS = 18
-_NOT_SHAPE = set(NeuralSettings.names()) - {"hidden", "layers", "dropout"}  # A family's own settings shape it too.
 
 
 @contextmanager
@@ -34,12 +35,10 @@ def _threads(count: int) -> Iterator[None]:
 
 @devices.naming_memory_faults()
 def fit(
-    family: str, architecture: Any, training: Training, settings: NeuralSettings, start: tuple[Header, Network] | None
-) -> tuple[Header, Network]:
+    family: str, architecture: Any, training: Training, settings: NeuralSettings, start: tuple[Header, Backbone] | None
+) -> tuple[Header, Backbone]:
     """The model's `info` and its network. `start` is the shape and the network of a model to go on training."""
     training.require_a_way_to_stop(settings.epochs)
-    if settings.checkpoint:
-        files.check_writable(settings.checkpoint)
     chosen = {name: value for name, value in asdict(settings).items() if name not in ("checkpoint", "resume")}
     shape, planned, epochs = _plan(architecture, training, chosen, start[0] if start else {})
     torch.manual_seed(settings.seed)
@@ -49,18 +48,33 @@ def fit(
     else:
         counts = np.bincount(training.ids, minlength=len(training.vocabulary)) + 0.1
         network.biases.data.copy_(torch.from_numpy(np.log(counts / counts.sum())))
+    spelt = Spelt(training.vocabulary.words, network.embeddings.shape[1])
+    parametrize.register_parametrization(network, "embeddings", spelt)
+    info, trained = run(network, training, settings, planned, epochs, [family, shape])
+    parametrize.remove_parametrizations(trained, "embeddings")
+    return {"settings": chosen, "shape": shape} | info, trained
+
+
+@devices.naming_memory_faults()
+def run(
+    network: Backbone, training: Training, settings: TrainingSettings, planned: int, epochs: int, identity: list[Any]
+) -> tuple[Header, Backbone]:
+    """Train for up to `epochs`, with a rate that decays over `planned`. A checkpoint must have the same `identity`."""
+    if settings.checkpoint:
+        files.check_writable(settings.checkpoint)
     network.to(devices.choose(settings.device))
-    trainer = Trainer(network, training, planned, settings.learning_rate, settings.seed, looks_back(chosen))
-    fingerprint = _fingerprint(
-        training, [family, shape, planned, settings.learning_rate, settings.seed, looks_back(chosen)]
-    )
+    if not epochs:
+        return {"schedule": [0, 0]}, network
+    rate, seed, context = settings.learning_rate, settings.seed, looks_back(asdict(settings))
+    trainer = Trainer(network, training, planned, rate, seed, context)
+    fingerprint = _fingerprint(training, [*identity, planned, rate, seed, context])
     if settings.resume and settings.checkpoint:
         trainer.resume(settings.checkpoint, fingerprint)
     with _threads(settings.threads or parallel.cores()):
         trainer.run(epochs, settings.checkpoint, fingerprint)
     history = trainer.history
-    info = {"settings": chosen, "shape": shape, "schedule": [planned, history.best_epoch]}
-    return info | {"valid_perplexity": 10 ** min(history.costs) if history.costs else None}, trainer.best
+    perplexity = 10 ** min(history.costs) if history.costs else None
+    return {"schedule": [planned, history.best_epoch], "valid_perplexity": perplexity}, trainer.best
 
 
 def _plan(architecture: Any, training: Training, chosen: Header, fixed: Header) -> tuple[Header, int, int]:
@@ -68,7 +82,7 @@ def _plan(architecture: Any, training: Training, chosen: Header, fixed: Header) 
     given = {
         name: value
         for name, value in chosen.items()
-        if name not in _NOT_SHAPE and value not in (None, "sentence", "document")
+        if name not in TrainingSettings.names() and value not in (None, "sentence", "document")
     } | fixed
     shape = architecture.shape_for(len(training.ids)) | given
     with torch.device("meta"):

@@ -9,58 +9,37 @@ from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core._support.imports import resolve
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.model import Cost, Model, Passage, Scored, State, Training
-from lrlm_core.neural.settings import MOST_EPOCHS, FeedForwardSettings, NeuralSettings, SequenceSettings, looks_back
+from lrlm_core.neural.settings import (
+    MOST_EPOCHS,
+    FeedForwardSettings,
+    NeuralSettings,
+    SequenceSettings,
+    TrainingSettings,
+    looks_back,
+)
 from lrlm_core.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from lrlm_core.neural.network import Network
+    from lrlm_core.neural.network import Backbone
 
 
-class NeuralModel(Model):
-    settings = NeuralSettings
-    libraries: ClassVar[dict[str, str]] = {"torch": "neural"}
+class NetworkModel(Model):
+    """Any model on PyTorch."""
+
     adapting_rate = 1e-4
-    architecture: ClassVar[Any]  # A `Network` class, or its address as `module:name`.
-    epoch_seconds: ClassVar[float] = 75  # The arithmetic of an epoch on a million tokens, at the default shape.
 
-    def __init__(self, vocabulary: Vocabulary, info: Header, network: "Network") -> None:
+    def __init__(self, vocabulary: Vocabulary, info: Header, network: "Backbone") -> None:
         super().__init__(vocabulary, info)
         self.network = network.eval().requires_grad_(False)
         self.looks_back = looks_back(info.get("settings", {}))
 
     @classmethod
-    def _network_class(cls) -> Any:
-        return resolve(cls.architecture) if isinstance(cls.architecture, str) else cls.architecture
-
-    @classmethod
-    def cost(cls, settings: NeuralSettings, tokens: float, types: float) -> Cost:
-        arithmetic, weights = cls.epoch_seconds * (tokens / 1e6) ** 1.6, 0.0
-        if settings.hidden or settings.layers:  # A shape of the user's may be far larger than the default.
-            hidden = settings.hidden or 480
-            weights = 10 * (settings.layers or 3) * hidden**2 + types * hidden
-            arithmetic = 6 * weights * tokens / 2e11
-        seconds = 3 + (settings.epochs or MOST_EPOCHS) * (arithmetic + tokens * 4e-5)
-        return Cost(seconds, 1500 + tokens * 300e-6 + weights * 40e-6 + types * 0.06)
-
-    @classmethod
-    def uses_gpu(cls, settings: NeuralSettings) -> bool:
+    def uses_gpu(cls, settings: TrainingSettings) -> bool:
         return settings.device != "cpu"
-
-    @property
-    def chosen_settings(self) -> dict[str, Any]:
-        return self.info["shape"] | {"epochs": self.info["schedule"][0], "device": self.network.biases.device.type}
 
     @property
     def epochs_kept(self) -> float:
         return self.info["schedule"][1]
-
-    @classmethod
-    def fit(cls, training: Training, settings: NeuralSettings) -> Self:
-        from lrlm_core.neural import fitting
-
-        earlier = training.start_from if isinstance(training.start_from, cls) else None
-        start = None if earlier is None else (earlier.info["shape"], earlier.network)
-        return cls(training.vocabulary, *fitting.fit(cls.family, cls._network_class(), training, settings, start))
 
     def log_probs(self, ids: Ids) -> Floats:
         return self.read(Passage(ids, np.array([0, len(ids)]))).log_probs
@@ -81,7 +60,42 @@ class NeuralModel(Model):
         return scoring.step(self.network, states, tokens)
 
     def arrays(self) -> Arrays:
-        return {name: weights.cpu().numpy() for name, weights in self.network.state_dict().items()}
+        return {name: weights.cpu().numpy() for name, weights in self.network.distinct_weights().items()}
+
+
+class NeuralModel(NetworkModel):
+    """One that is trained from nothing."""
+
+    settings, default_unit = NeuralSettings, "bpe"
+    libraries: ClassVar[dict[str, str]] = {"torch": "neural"}
+    architecture: ClassVar[Any]  # A `Network` class, or its address as `module:name`.
+    epoch_seconds: ClassVar[float] = 75  # The arithmetic of an epoch on a million tokens, at the default shape.
+
+    @classmethod
+    def _network_class(cls) -> Any:
+        return resolve(cls.architecture) if isinstance(cls.architecture, str) else cls.architecture
+
+    @classmethod
+    def cost(cls, settings: NeuralSettings, tokens: float, types: float) -> Cost:
+        arithmetic, weights = cls.epoch_seconds * (tokens / 1e6) ** 1.6, 0.0
+        if settings.hidden or settings.layers:  # A shape of the user's may be far larger than the default.
+            hidden = settings.hidden or 480
+            weights = 10 * (settings.layers or 3) * hidden**2 + types * hidden
+            arithmetic = 6 * weights * tokens / 2e11
+        seconds = 3 + (settings.epochs or MOST_EPOCHS) * (arithmetic + tokens * 4e-5)
+        return Cost(seconds, 1500 + tokens * 300e-6 + weights * 40e-6 + types * 0.06)
+
+    @property
+    def chosen_settings(self) -> dict[str, Any]:
+        return self.info["shape"] | {"epochs": self.info["schedule"][0], "device": self.network.device.type}
+
+    @classmethod
+    def fit(cls, training: Training, settings: NeuralSettings) -> Self:
+        from lrlm_core.neural import fitting
+
+        earlier = training.start_from if isinstance(training.start_from, cls) else None
+        start = None if earlier is None else (earlier.info["shape"], earlier.network)
+        return cls(training.vocabulary, *fitting.fit(cls.family, cls._network_class(), training, settings, start))
 
     @classmethod
     def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:

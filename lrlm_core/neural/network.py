@@ -1,4 +1,4 @@
-"""What the three networks share: embeddings that are tied to the output layer, and a memory of the sentence so far."""
+"""What the networks share."""
 
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
@@ -10,8 +10,13 @@ from torch.nn import functional as F
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.neural import devices
+from lrlm_core.neural.loss import cross_entropy
+from lrlm_core.neural.muon import Muon
 
 SEGMENT = 256  # A longer sentence is trained on in pieces of this length, and scored piece by piece with memory.
+PADDING = -100  # In place of a target.
+_ADAM_SHARE = 0.4  # Of Muon's rate.
+_MATRIX_DECAY, _EMBEDDING_DECAY = 0.1, 0.7
 
 
 def variational_dropout(values: Tensor, rate: float, training: bool) -> Tensor:
@@ -21,15 +26,52 @@ def variational_dropout(values: Tensor, rate: float, training: bool) -> Tensor:
     return values * F.dropout(values.new_ones(len(values), 1, values.shape[2]), rate)
 
 
-class Network(nn.Module, ABC):
-    work: ClassVar[float]  # What a default run may spend, in weights times tokens trained on.
+class Backbone(nn.Module, ABC):
+    """What training and scoring need of a network."""
+
+    largest_batch: ClassVar[int] = 4096  # In tokens.
+    adapting_window: ClassVar[int] = 32  # Tokens between updates.
+    packs_sentences: ClassVar[bool] = False  # Whether it forgets at each BOS, so that sentences can share a row.
     # On running text:
     window: ClassVar[int] = SEGMENT  # The most time steps in a batch.
     fewest_rows: ClassVar[int] = 1  # Small batches get a shorter window, to keep this many rows.
     carries_memory: ClassVar[bool] = False  # Whether each batch goes on from the one before.
 
-    def __init__(self, words: int, width: int) -> None:
+    def __init__(self, words: int) -> None:
         super().__init__()
+        self.words = words
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @abstractmethod
+    def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """(batch, time) tokens to (batch, time, width) features, and a (batch, ...) memory to go on from."""
+
+    @abstractmethod
+    def logits(self, features: Tensor) -> Tensor: ...
+
+    @abstractmethod
+    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
+        """The cross-entropy in nats, summed over the targets that are not PADDING."""
+
+    @abstractmethod
+    def optimisers(self, rate: float, dtype: torch.dtype) -> list[torch.optim.Optimizer]: ...
+
+    def distinct_weights(self) -> dict[str, Tensor]:
+        """Weights that are tied come once."""
+        repeats = dict(self.named_parameters(remove_duplicate=False)).keys() - dict(self.named_parameters()).keys()
+        return {name: weights for name, weights in self.state_dict().items() if name not in repeats}
+
+
+class Network(Backbone):
+    """One that is trained from nothing. Its embeddings are tied to its output layer."""
+
+    work: ClassVar[float]  # What a default run may spend, in weights times tokens trained on.
+
+    def __init__(self, words: int, width: int) -> None:
+        super().__init__(words)
         self.embeddings = nn.Parameter(torch.empty(words, width).normal_(std=width**-0.5))
         self.biases = nn.Parameter(torch.zeros(words))
 
@@ -50,10 +92,6 @@ class Network(nn.Module, ABC):
         except RuntimeError as error:  # The file is sound by now, and must not be blamed.
             raise LrlmError(f"the model cannot be put on the {device.type} device: {error}") from error
 
-    @abstractmethod
-    def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """(batch, time) tokens to (batch, time, width) features, and a (batch, ...) memory to go on from."""
-
     def embed(self, tokens: Tensor, rate: float) -> Tensor:
         """Unit-scale embeddings. In training, whole tokens are dropped at `rate`."""
         values = F.embedding(tokens, self.embeddings) * self.embeddings.shape[1] ** 0.5
@@ -61,6 +99,21 @@ class Network(nn.Module, ABC):
 
     def logits(self, features: Tensor) -> Tensor:
         return F.linear(features, self.embeddings, self.biases)
+
+    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
+        real = targets != PADDING
+        return cross_entropy(features[real], self.embeddings, self.biases, targets[real])
+
+    def optimisers(self, rate: float, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
+        """Muon on the hidden matrices and AdamW on the rest."""
+        tables = {name: weights for name, weights in self.named_parameters() if "embeddings" in name}
+        matrices = [weights for name, weights in self.named_parameters() if weights.ndim == 2 and name not in tables]
+        rest = [
+            {"params": list(tables.values()), "weight_decay": _EMBEDDING_DECAY},
+            {"params": [weights for weights in self.parameters() if weights.ndim == 1], "weight_decay": 0},
+        ]
+        adam = torch.optim.AdamW(rest, rate * _ADAM_SHARE, betas=(0.9, 0.99), fused=True)
+        return [Muon(matrices, rate, _MATRIX_DECAY, dtype), adam]
 
 
 def width_for(tokens: int, at_a_million: int) -> int:

@@ -12,19 +12,18 @@ from torch import Tensor
 from lrlm_core._support.arrays import Floats, Ints, Mask, ranges
 from lrlm_core.model import Passage, Scored, State
 from lrlm_core.neural import devices
-from lrlm_core.neural.batches import PADDING, by_length, padded
-from lrlm_core.neural.network import SEGMENT, Network
+from lrlm_core.neural.batches import by_length, padded
+from lrlm_core.neural.network import PADDING, SEGMENT, Backbone
 from lrlm_core.text.tokens import BOS, previous_tokens
 
 _MOST_LOGITS = 1 << 25
 _ROWS = 16  # Long documents are scored about this many stretches at a time.
 # A long document is scored in stretches, side by side. Each first reads this much of the text before it.
 _STRETCH, _RUN_UP = 16 * SEGMENT, 4 * SEGMENT
-_ADAPTING_WINDOW = 32  # Tokens between updates.
 _ADAPTING_DECAY = 0.002  # The share of the way back to the trained weights that each update goes.
 
 
-def distributions(network: Network, features: Tensor) -> Tensor:
+def distributions(network: Backbone, features: Tensor) -> Tensor:
     logits = network.logits(features).float()
     logits[..., BOS] = -math.inf
     return logits.log_softmax(dim=-1) / math.log(10)
@@ -39,9 +38,9 @@ def _figures(log_probs: Tensor, targets: Tensor, boundary: Mask | None) -> Tenso
 
 
 @devices.scoring()
-def read(network: Network, passage: Passage) -> Scored:
+def read(network: Backbone, passage: Passage) -> Scored:
     """Each stretch between `offsets` is scored apart. Equal ones are scored once, so they agree to the last bit."""
-    ids, offsets, boundary = passage
+    ids, offsets, boundary, _ = passage
     seen: dict[bytes, int] = {}
     first = [seen.setdefault(ids[a:b].tobytes(), a) for a, b in pairwise(offsets.tolist())]
     # For each row: where it starts to read, where it starts to be scored, and where it stops.
@@ -52,9 +51,9 @@ def read(network: Network, passage: Passage) -> Scored:
     ]
     reads, starts, stops = np.array(spans, int).reshape(-1, 3).T
     inputs, scores = previous_tokens(ids, offsets), np.empty((1 + (boundary is not None), len(ids)), np.float32)
-    budget = min(_ROWS * SEGMENT, _MOST_LOGITS // len(network.biases))
+    budget = min(_ROWS * SEGMENT, _MOST_LOGITS // network.words)
     for group in by_length(stops - reads, budget, longest=SEGMENT):
-        given, targets = padded(ids, inputs, reads[group], (stops - reads)[group], network.biases.device)
+        given, targets = padded(ids, inputs, reads[group], (stops - reads)[group], network.device)
         memory, parts = None, []
         for piece, wanted in zip(given.split(SEGMENT, dim=1), targets.split(SEGMENT, dim=1), strict=True):
             features, memory = network(piece, memory)
@@ -65,26 +64,26 @@ def read(network: Network, passage: Passage) -> Scored:
 
 
 @devices.naming_memory_faults()
-def read_adapting(trained: Network, passage: Passage, fresh_starts: Ints, rate: float) -> Scored:
+def read_adapting(trained: Backbone, passage: Passage, fresh_starts: Ints, rate: float) -> Scored:
     """Adam without momentum after each window, on a copy. The network's memory is cleared at each of `fresh_starts`."""
-    network, device = copy.deepcopy(trained).requires_grad_(True), trained.biases.device
+    network, device = copy.deepcopy(trained).requires_grad_(True), trained.device
     weights, originals = list(network.parameters()), list(trained.parameters())
     both = np.stack((previous_tokens(passage.ids, fresh_starts), passage.ids))
     inputs, targets = torch.from_numpy(both).to(device, torch.int64)[:, None]
-    parts = []
+    parts, window = [], network.adapting_window
     with torch.enable_grad(), torch.backends.cudnn.flags(enabled=False):  # cuDNN's LSTM has no gradients in eval mode.
         for first, last in pairwise(passage.offsets.tolist()):
             optimiser, memory = torch.optim.Adam(weights, rate, betas=(0.0, 0.995), eps=1e-5, fused=True), None
             restarts = set(fresh_starts[slice(*np.searchsorted(fresh_starts, [first, last]))].tolist())
-            cuts = sorted({*range(first, last, _ADAPTING_WINDOW), *restarts, last})
+            cuts = sorted({*range(first, last, window), *restarts, last})
             for start, stop in pairwise(cuts):
                 features, memory = network(inputs[:, start:stop], None if start in restarts else memory)
                 figures = _figures(distributions(network, features), targets[:, start:stop], passage.boundary)
                 memory = memory.detach()
                 parts.append(figures.detach())
-                if last - first > _ADAPTING_WINDOW and stop < last:
-                    (-figures[0].sum() / _ADAPTING_WINDOW).backward()
-                    if (stop - first) % _ADAPTING_WINDOW == 0:
+                if last - first > window and stop < last:
+                    (-figures[0].sum() / window).backward()
+                    if (stop - first) % window == 0:
                         optimiser.step()
                         optimiser.zero_grad()
                         with torch.no_grad():
@@ -95,16 +94,16 @@ def read_adapting(trained: Network, passage: Passage, fresh_starts: Ints, rate: 
 
 
 @devices.scoring()
-def step(network: Network, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
+def step(network: Backbone, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
     """`Model.step`, in one batch for each shape of memory."""
     after: list[State] = [None] * len(states)
-    log_probs = np.empty((len(states), len(network.biases)), np.float32)
+    log_probs = np.empty((len(states), network.words), np.float32)
     alike: dict[object, list[int]] = {}
     for index, state in enumerate(states):
         alike.setdefault(None if state is None else state.shape, []).append(index)
     for shape, indices in alike.items():
         memory = None if shape is None else torch.stack([states[index] for index in indices])
-        given = torch.tensor([[tokens[index]] for index in indices], device=network.biases.device)
+        given = torch.tensor([[tokens[index]] for index in indices], device=network.device)
         features, memory = network(given, memory)
         log_probs[indices] = distributions(network, features[:, 0]).cpu().numpy()
         for index, state in zip(indices, memory, strict=True):

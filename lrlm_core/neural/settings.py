@@ -18,10 +18,9 @@ def looks_back(settings: Mapping[str, Any]) -> Literal["sentence", "document"]:
 
 
 @dataclass(frozen=True)
-class NeuralSettings(Settings):
-    hidden: int | None = option(None, int, "the width of the hidden layers", low=2, high=limits.HIDDEN_UNITS)
-    layers: int | None = option(None, int, "the number of hidden layers", low=1, high=48)
-    dropout: float | None = option(None, float, "the main dropout rate; the others follow it", low=0, high=0.9)
+class TrainingSettings(Settings):
+    """Of the training loop, whatever the network."""
+
     epochs: int | None = option(None, int, "the most passes over the text; the rate decays over them", low=1, high=1e4)
     learning_rate: float = option(0.025, float, "at its peak", low=1e-9)
     threads: int | None = option(None, int, "on a CPU (default: all cores)", low=1, high=256)
@@ -36,6 +35,13 @@ class NeuralSettings(Settings):
         super().__post_init__()
         if self.resume and not self.checkpoint:
             raise LrlmError("--resume needs --checkpoint FILE")
+
+
+@dataclass(frozen=True)
+class NeuralSettings(TrainingSettings):
+    hidden: int | None = option(None, int, "the width of the hidden layers", low=2, high=limits.HIDDEN_UNITS)
+    layers: int | None = option(None, int, "the number of hidden layers", low=1, high=48)
+    dropout: float | None = option(None, float, "the main dropout rate; the others follow it", low=0, high=0.9)
 
 
 @dataclass(frozen=True)

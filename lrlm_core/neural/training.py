@@ -3,29 +3,28 @@
 import copy
 import math
 import pickle
+import time
 import warnings
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
-from torch.nn import functional as F
+from torch.nn.utils import parametrize
 
 from lrlm_core._support import files, memory
-from lrlm_core._support.progress import Progress
+from lrlm_core._support.progress import Progress, duration
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Passage, Training
 from lrlm_core.neural import batches, devices, scoring
-from lrlm_core.neural.muon import Muon
-from lrlm_core.neural.network import Network
+from lrlm_core.neural.network import Backbone
 
 _PATIENCE = 4  # Epochs without a better validation score.
 _WARM_UP = 0.03  # As a share of the planned run. The rate then falls to a tenth of its peak.
 _HORIZON = 0.1  # The weights are averaged over about this last share of the steps so far.
-_LARGEST_BATCH, _SMALLEST_BATCH = 4096, 256  # In tokens.
+_SMALLEST_BATCH = 256  # In tokens.
 _CLEARED_SHARE = 0.03
-_ADAM_SHARE = 0.4  # Of Muon's rate.
-_MATRIX_DECAY, _EMBEDDING_DECAY = 0.1, 0.7
+_TIMED_STEPS = 8
 
 
 @dataclass
@@ -46,53 +45,53 @@ def _sometimes_cleared(carried: torch.Tensor) -> torch.Tensor:
 
 
 class Trainer:
-    """Muon on the hidden matrices and AdamW on the rest, with a linear decay. The model is the weights' average."""
+    """The rate warms up and then falls linearly. The model is the weights' average."""
 
     def __init__(
-        self, network: Network, training: Training, planned: int, rate: float, seed: int, context: str
+        self, network: Backbone, training: Training, planned: int, rate: float, seed: int, context: str
     ) -> None:
         self.network, self.training, self.planned, self.seed = network, training, planned, seed
         self.average, self.best = (copy.deepcopy(network).eval().requires_grad_(False) for _ in range(2))
         self._present: list[torch.Tensor] = list(network.parameters())
         self._averaged: list[torch.Tensor] = list(self.average.parameters())
         self.history, self._context = History(), context
-        self._device = network.biases.device
+        self._device = network.device
         self._dtype = devices.training_dtype(self._device)
         memory.reuse_freed_blocks()
-        matrices = [p for p in network.parameters() if p.ndim == 2 and p is not network.embeddings]
-        vectors = [p for p in network.parameters() if p.ndim == 1]
-        rest = [
-            {"params": [network.embeddings], "weight_decay": _EMBEDDING_DECAY},
-            {"params": vectors, "weight_decay": 0},
-        ]
-        self._optimisers = [
-            Muon(matrices, rate, _MATRIX_DECAY, self._dtype),
-            torch.optim.AdamW(rest, rate * _ADAM_SHARE, betas=(0.9, 0.99), fused=True),
-        ]
+        self._optimisers = network.optimisers(rate, self._dtype)
+        self._times: list[float] = []  # Of the first steps, until the run's length has been foretold.
 
     def _epoch(self, progress: Progress) -> None:
         ids, history = self.training.ids, self.history
         random = np.random.default_rng([self.seed, history.epochs])  # Seeded by epoch, so a resumed run is the same.
         torch.manual_seed(int(random.integers(1 << 62)))
-        size = min(max(len(ids) // 150, _SMALLEST_BATCH), _LARGEST_BATCH)
-        if self._context == "sentence":
+        size = min(max(len(ids) // 150, _SMALLEST_BATCH), self.network.largest_batch)
+        if self._context == "sentence" and not self.network.packs_sentences:
             count, epoch = batches.of_sentences(ids, size, random, self._device)
         else:
-            count, epoch = batches.of_documents(ids, self.training.offsets("document"), size, self.network, random)
+            count, epoch = batches.of_documents(ids, self.training.offsets(self._context), size, self.network, random)
         progress.start(f"epoch {history.epochs + 1} of at most {self.planned}", len(ids))
         self.network.train()
         carried = torch.empty(0)
         for number, (given, targets, goes_on) in enumerate(epoch):
-            with torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32):
-                features, carried = self.network(given, _sometimes_cleared(carried) if goes_on else None)
-                logits = self.network.logits(features)
-            loss = F.cross_entropy(logits.flatten(0, 1).float(), targets.flatten(), reduction="sum")
-            if not loss.item() / targets.numel() < 3 * math.log(logits.shape[2]) + 3:
+            with parametrize.cached():
+                with torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32):
+                    features, carried = self.network(given, _sometimes_cleared(carried) if goes_on else None)
+                loss = self.network.loss(features.to(self._dtype), targets)
+            if not loss.item() / targets.numel() < 3 * math.log(self.network.words) + 3:
                 raise LrlmError(f"training diverged in epoch {history.epochs + 1}; lower --learning-rate")
             (loss / size).backward()
             self._update((history.epochs + (number + 1) / count) / self.planned)
             progress.advance(len(ids) // count)
+            self._foretell(progress, (self.planned - history.epochs) * count - number)
         history.epochs += 1
+
+    def _foretell(self, progress: Progress, steps_left: int) -> None:
+        if len(self._times) < _TIMED_STEPS:
+            self._times.append(time.perf_counter())
+            if len(self._times) == _TIMED_STEPS:
+                seconds = steps_left * float(np.median(np.diff(self._times)))
+                progress.say(f"training for up to {self.planned} epochs, which will take about {duration(seconds)}")
 
     def _update(self, done: float) -> None:
         torch.nn.utils.clip_grad_norm_(self._present, 1.0)
@@ -115,7 +114,9 @@ class Trainer:
                     progress.say(f"epoch {history.epochs} done")
                 else:
                     passage = Passage(valid.ids, self.training.offsets(self._context, of_valid=True))
-                    history.costs.append(-float(scoring.read(self.average, passage).log_probs.mean(where=valid.scored)))
+                    with parametrize.cached():
+                        log_probs = scoring.read(self.average, passage).log_probs
+                    history.costs.append(-float(log_probs.mean(where=valid.scored)))
                     progress.say(f"epoch {history.epochs}: validation perplexity {10 ** history.costs[-1]:.3f}")
                 if history.best_epoch == history.epochs:
                     self.best.load_state_dict(self.average.state_dict())

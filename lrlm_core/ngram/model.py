@@ -13,7 +13,7 @@ from lrlm_core._support.files import StrPath
 from lrlm_core._support.settings import Settings, option
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
-from lrlm_core.model import Cost, Model, State, Training
+from lrlm_core.model import Cost, Model, Passage, State, Training
 from lrlm_core.ngram import counts, estimation, trie
 from lrlm_core.ngram.smoothing import METHODS, Evidence, find_method
 from lrlm_core.ngram.trie import Level, Trie
@@ -71,6 +71,12 @@ class NgramModel(Model):
 
     def log_probs(self, ids: Ids) -> Floats:
         return trie.score(self.levels, ids)
+
+    def boundaries(self, passage: Passage) -> Floats:
+        from lrlm_core.ngram.boundaries import log_totals
+
+        assert passage.boundary is not None
+        return log_totals(self.levels, passage.ids, passage.boundary)
 
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
         before = np.array([[-1] * self.order if state is None else state for state in states], np.int32)

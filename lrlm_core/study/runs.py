@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -32,10 +33,12 @@ class Run:
         start_from: Path | None = None,
         unknown_words: dict[str, Any] | None = None,
         word_list: UserFile | None = None,
+        inputs: Sequence[UserFile] = (),
     ) -> None:
         """`grid` holds the family's options. `rounds` is the most to run, and `fraction` a share of the text."""
         self.family, self.unit, self.variant, self.fraction, self.rounds = family, unit, variant, fraction, rounds
         self.start_from, self._unknown_words, self._word_list = start_from, unknown_words, word_list
+        self._inputs = list(inputs)
         self.settings: list[Settings] = list(map(families.declared(family).settings.from_mapping, grid))
         names = [entry.name for entry in fields(self.settings[0]) if entry.metadata["in_study"]]
         self.grid = [{name: getattr(settings, name) for name in names} for settings in self.settings]  # With defaults.
@@ -43,11 +46,13 @@ class Run:
     def recipe(self, config: "Config") -> Recipe:
         rule = config.unknown_words.model_dump() if self._unknown_words is None else self._unknown_words
         units = vars(VocabularySettings(self.unit, **rule if self.unit == "word" else {}))
-        return Recipe(family=families.TRAINABLE[self.family], units=units, word_list=self._word_list)
+        return Recipe(
+            family=families.TRAINABLE[self.family], units=units, word_list=self._word_list, inputs=self._inputs
+        )
 
     def folder(self, config: "Config") -> str:
         """A readable name, and a digest that tells the run from every other of its family."""
-        defaults = vars(type(self.settings[0])())
+        defaults = {entry.name: entry.default for entry in fields(self.settings[0])}
         shared = [(name, value) for name, value in self.grid[0].items() if all(row[name] == value for row in self.grid)]
         parts = [f"{name}{value}" for name, value in shared if value != defaults[name] and name != "threads"]
         readable = "-".join([*parts, self.unit, self.variant, f"share{self.fraction}"])

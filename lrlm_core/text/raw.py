@@ -45,12 +45,13 @@ def tokenise(documents: Sequence[Document], preparation: Preparation) -> Tokens:
     return tokens
 
 
-def last_sentence(document: Document, preparation: Preparation) -> Document:
-    """Of one line that is being typed."""
+def typed_sentences(document: Document, preparation: Preparation) -> Document:
+    """Text that is being typed, with a line for each sentence."""
     if not preparation.split_sentences:
         return document
     split = rules_for(preparation).splitter(Counter(document.text))
-    return document._replace(text=split(document.text.rstrip("\n"))[-1] + "\n")
+    lines = document.text.removesuffix("\n").split("\n")
+    return document._replace(text="".join(f"{sentence}\n" for line in lines for sentence in split(line)))
 
 
 def _check_markers(document: Document) -> None:

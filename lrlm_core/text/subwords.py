@@ -13,6 +13,7 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.text.tokens import EOS, MARKERS, Tokens, expand
 
 WORD_START = "▁"
+OWN_UNIT = "own"  # The tokeniser of a pretrained model.
 _BYTE_PIECES = 256
 _FIRST_BYTE = len(MARKERS)
 _LONGEST_FITTED = 200  # Longer words are still encoded, but would only slow fitting down.
@@ -20,14 +21,21 @@ _LONGEST_FITTED = 200  # Longer words are still encoded, but would only slow fit
 
 def parse_unit(unit: str) -> tuple[str, int]:
     """The kind of unit and the number of pieces, which is 0 where none is given."""
-    match = re.fullmatch(r"(word|char)|(bpe|unigram):([1-9]\d{0,5})", str(unit))
+    match = re.fullmatch(rf"(word|char|{OWN_UNIT})|(bpe|unigram)(?::([1-9]\d{{0,5}}))?", str(unit))
     if not match:
-        raise LrlmError(f"unit is {unit!r}; choose word, char, bpe:N or unigram:N, as in bpe:2000")
+        raise LrlmError(f"unit is {unit!r}; choose word, char, bpe or unigram, or give a size, as in bpe:2000")
     return match[1] or match[2], int(match[3] or 0)
+
+
+def pieces_for(words: float) -> int:
+    """The number of pieces that suits a network trained on this many words."""
+    return int(round(min(max(4 * words**0.5, 200), 8000), -2))
 
 
 class Subwords:
     """Splits words into pieces. A word's first piece starts with WORD_START; bytes spell what no piece covers."""
+
+    first_space = b" "  # What comes before a sentence's first word.
 
     def __init__(self, proto: bytes) -> None:
         import sentencepiece
@@ -42,6 +50,9 @@ class Subwords:
         import sentencepiece
 
         kind, size = parse_unit(unit)
+        if kind == OWN_UNIT:
+            raise LrlmError(f"only a pretrained model has the unit `{OWN_UNIT}`")
+        size = size or (0 if kind == "char" else pieces_for(int(tokens.lengths.sum())))
         counted = zip(tokens.words[EOS + 1 :], tokens.counts[EOS + 1 :].tolist(), strict=True)
         words = sorted((word[:_LONGEST_FITTED].replace(WORD_START, ""), count) for word, count in counted if count)
         alphabet = len({WORD_START, *chain.from_iterable(word for word, _ in words)})
@@ -99,4 +110,8 @@ class Subwords:
         return expand(tokens.ids, np.fromiter(chain.from_iterable(segmented), np.int32), offsets_of(lengths))
 
     def decode(self, ids: Iterable[int]) -> str:
-        return b"".join(self.spellings[index] for index in ids).decode(errors="replace").removeprefix(" ")
+        return (
+            b"".join(self.spellings[index] for index in ids)
+            .decode(errors="replace")
+            .removeprefix(self.first_space.decode())
+        )

@@ -9,19 +9,20 @@ import numpy as np
 import xxhash
 
 from lrlm_core._support.arrays import Ids, Mask
+from lrlm_core._support.imports import resolve
 from lrlm_core._support.settings import Settings, option
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.text import reading
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.preparation import Preparation
-from lrlm_core.text.subwords import Subwords, parse_unit
+from lrlm_core.text.subwords import OWN_UNIT, Subwords, parse_unit
 from lrlm_core.text.tokens import EOS, KALDI_UNK, MARKERS, UNK, Tokens, lexicon_of, words_of
 
 
 @dataclass(frozen=True)
 class VocabularySettings(Settings):
-    unit: str = option("word", str, "word, char, bpe:N or unigram:N")
+    unit: str = option("word", str, "word, char, bpe or unigram; bpe:N and unigram:N give the number of pieces")
     unk_below: int = option(1, int, "map words seen fewer times than this to <unk>, and score unknown words", low=1)
     unk_first: bool = option(False, bool, "map each word's first occurrence to <unk>, and score unknown words")
 
@@ -76,6 +77,11 @@ def _place_of_kaldi_unk(lexicon: Lexicon) -> int:
     return int(lexicon.intern(KALDI_UNK.encode(), grow=False, line_ends=False)[0])
 
 
+def _settled(preparation: Preparation | None) -> Preparation | None:
+    """If the training text had a sentence on each line, so has any later text, however it looks."""
+    return preparation and replace(preparation, split_sentences=bool(preparation.split_sentences))
+
+
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     lexicon: Lexicon  # The markers, then words in code-point order, or pieces in sentencepiece's order.
@@ -95,16 +101,14 @@ class Vocabulary:
         fixed: Iterable[str] | None = None,
     ) -> tuple["Vocabulary", Ids]:
         """The vocabulary of a training text, or of a `fixed` word list, and that text's ids."""
-        if preparation:  # If the training text had a sentence on each line, so has any later text, however it looks.
-            preparation = replace(preparation, split_sentences=bool(preparation.split_sentences))
+        preparation = _settled(preparation)
         if settings.unit != "word":
             if fixed is not None:
                 raise LrlmError("a fixed vocabulary needs the unit `word`")
             subwords = Subwords.fit(tokens, settings.unit)
             kind, _ = parse_unit(settings.unit)
             unit = kind if kind == "char" else f"{kind}:{subwords.size}"
-            lexicon = lexicon_of(subwords.pieces[len(MARKERS) :])
-            return cls(lexicon, unit, subwords=subwords, preparation=preparation), subwords.encode(tokens)
+            return cls.of_subwords(subwords, unit, preparation), subwords.encode(tokens)
         kaldi_unk = _place_of_kaldi_unk(tokens.lexicon)
         in_capitals = kaldi_unk >= 0 and tokens.counts[kaldi_unk] > tokens.counts[UNK]
         if kaldi_unk >= 0:
@@ -125,6 +129,17 @@ class Vocabulary:
         vocabulary = cls(lexicon_of(sorted(words)), "word", maps, bool(tokens.counts[UNK]), None, preparation, spelling)
         return vocabulary, np.maximum(vocabulary.find(tokens.lexicon), UNK).take(tokens.ids)
 
+    @classmethod
+    def of_subwords(cls, subwords: Subwords, unit: str, preparation: Preparation | None) -> "Vocabulary":
+        return cls(
+            lexicon_of(subwords.pieces[len(MARKERS) :]), unit, subwords=subwords, preparation=_settled(preparation)
+        )
+
+    @property
+    def spells(self) -> bool:
+        """Whether a model of it pays for every character of any text."""
+        return self.subwords is not None
+
     def __len__(self) -> int:
         return len(self.lexicon)
 
@@ -136,7 +151,7 @@ class Vocabulary:
     def signature(self) -> str:
         """Perplexities can be compared only where this is equal."""
         variant = f"{self.preparation.punctuation}+{self.preparation.case}" if self.preparation else "as-given"
-        rule = "unk" if self.scores_unknown else "none" if self.subwords else "skip"
+        rule = "unk" if self.scores_unknown else "none" if self.spells else "skip"
         digest = xxhash.xxh3_64_hexdigest(self.lexicon.text(), seed=self.unk_is_word)[:12]
         return f"unit:{self.unit}|vocabulary:{digest}|oov:{rule}|variant:{variant}"
 
@@ -164,15 +179,23 @@ class Vocabulary:
             return self.lexicon
         return Lexicon(self.lexicon.text().replace(MARKERS[UNK].encode(), KALDI_UNK.encode(), 1))
 
+    @cached_property
+    def boundary(self) -> Mask:
+        """The tokens that say that the word before them has ended."""
+        if not self.subwords:
+            return np.ones(len(self), bool)
+        starts = np.fromiter((spelt.startswith(b" ") for spelt in self.subwords.spellings), bool)
+        starts[EOS] = True
+        return starts
+
     def word_starts(self, ids: Ids) -> Mask:
         """The tokens that begin a word, or end a sentence."""
-        if not self.subwords:
-            return np.ones(len(ids), bool)
-        starts = np.fromiter((spelt.startswith(b" ") for spelt in self.subwords.spellings), bool)
-        return starts[ids] | (ids == EOS)
+        return self.boundary[ids] | (np.roll(ids, 1) == EOS)
 
-    def ids_of(self, words: str) -> list[int]:
-        """The ids of prepared words, with no sentence end."""
+    def ids_of(self, words: str, first: bool = True) -> list[int]:
+        """The ids of prepared words, with no sentence end. They come `first` in their sentence, or later."""
+        if not first and self.subwords and not self.subwords.first_space:
+            return self.ids_of(f"a {words}")[len(self.ids_of("a")) :]
         return self.encode(Tokens.split([reading.Document("the given text", f"{words}\n")])).ids[:-1].tolist()
 
     def decode(self, ids: Iterable[int]) -> str:
@@ -187,12 +210,18 @@ class Vocabulary:
             "unk_spelling": self.unk_spelling,
         }
         if self.subwords:
-            return header, {"sentencepiece": np.frombuffer(self.subwords.proto, np.uint8)}
+            return header, {
+                "tokenizer" if self.unit == OWN_UNIT else "sentencepiece": np.frombuffer(self.subwords.proto, np.uint8)
+            }
         return header, {"words": np.frombuffer(self.lexicon.text(), np.uint8)}
 
     @classmethod
     def restore(cls, header: Header, arrays: Arrays) -> "Vocabulary":
-        subwords = Subwords(arrays["sentencepiece"].tobytes()) if header["unit"] != "word" else None
+        subwords = None
+        if header["unit"] == OWN_UNIT:
+            subwords = resolve("lrlm_core.text.tokenisers:Tokeniser")(arrays["tokenizer"].tobytes())
+        elif header["unit"] != "word":
+            subwords = Subwords(arrays["sentencepiece"].tobytes())
         lexicon = lexicon_of(subwords.pieces[len(MARKERS) :]) if subwords else Lexicon(arrays["words"].tobytes())
         if not lexicon.text().decode().startswith("\n".join([*MARKERS, ""])):
             raise ValueError("the vocabulary lacks its markers")
@@ -200,3 +229,21 @@ class Vocabulary:
         flags = bool(header["scores_unknown"]), bool(header["unk_is_word"])
         spelling = KALDI_UNK if header.get("unk_spelling") == KALDI_UNK else MARKERS[UNK]
         return cls(lexicon, header["unit"], *flags, subwords, preparation, spelling)
+
+
+@dataclass(frozen=True, eq=False)
+class OpenVocabulary(Vocabulary):
+    """Every word there could be. A text keeps the ids of its own lexicon."""
+
+    spelling: Vocabulary | None = None  # The subwords that show what the training text was like.
+
+    @classmethod
+    def like(cls, spelling: Vocabulary) -> "OpenVocabulary":
+        return cls(lexicon_of(), preparation=spelling.preparation, spelling=spelling)
+
+    @property
+    def spells(self) -> bool:
+        return True
+
+    def encode(self, tokens: Tokens) -> Encoded:
+        return Encoded(tokens.ids, np.zeros(len(tokens.ids), bool), np.ones(len(tokens.ids), bool))

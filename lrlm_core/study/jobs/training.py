@@ -28,16 +28,17 @@ class Recipe(TypedDict):
     family: str  # Its class, as `module:name`.
     units: dict[str, Any]  # The fields of `VocabularySettings`.
     word_list: UserFile | None
+    inputs: list[UserFile]  # The files that its settings name.
 
 
-def tokenise(recipe: Recipe, corpus: SplitCorpus, text: Tokens) -> Training:
+def tokenise(recipe: Recipe, corpus: SplitCorpus, text: Tokens, settings: Mapping[str, Any]) -> Training:
+    """`settings` matter only to a family that takes its vocabulary from them."""
     fixed = None
     if recipe["word_list"]:
         with as_planned([recipe["word_list"]]) as (file,):
             fixed = read_word_list(file, corpus.preparation)
-    training = resolve(recipe["family"]).tokenise(
-        text, VocabularySettings(**recipe["units"]), corpus.preparation, fixed
-    )
+    kind, units = resolve(recipe["family"]), VocabularySettings(**recipe["units"])
+    training = kind.tokenise(text, units, corpus.preparation, fixed, kind.settings.from_mapping(dict(settings)))
     return replace(training, show_progress=True)
 
 
@@ -45,7 +46,8 @@ def fit(recipe: Recipe, training: Training, settings: Mapping[str, Any]) -> tupl
     """The model, and the conditions of its trial that training decides."""
     kind: type[Model] = resolve(recipe["family"])
     start = time.process_time()
-    model = kind.fit(training, kind.settings.from_mapping(dict(settings)))
+    with as_planned(recipe["inputs"]):
+        model = kind.fit(training, kind.settings.from_mapping(dict(settings)))
     for note in model.info.get("notes", ()):
         print(f"note: {note}")
     model.require_probabilities("a study")
@@ -94,11 +96,11 @@ def cross_validate(
     split = SplitCorpus.load(corpus)
     whole, valid, test = split.round(round)
     text = whole.select(splits.leading(np.arange(len(whole)), fraction))
-    training = (_tuning(start_from, text) if start_from else tokenise(recipe, split, text)).validated_on(valid)
+    training = (_tuning(start_from, text) if start_from else tokenise(recipe, split, text, grid[0])).validated_on(valid)
     variant, on_words = split.preparation.punctuation if split.preparation else None, not training.vocabulary.subwords
     conditions = {"variant": variant, "round": round, "fraction": fraction, "words": int(text.lengths.sum())}
     conditions |= {"pretrained": bool(start_from) or None, "fixed_split": split.split.is_fixed}
-    full = tokenise(recipe, split, whole).vocabulary if on_words and fraction < 1 else None
+    full = tokenise(recipe, split, whole, grid[0]).vocabulary if on_words and fraction < 1 else None
 
     def scorer(part: Tokens) -> Callable[[Model], Scores]:
         encoded = training.vocabulary.encode(part)

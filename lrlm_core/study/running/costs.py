@@ -9,12 +9,12 @@ from lrlm_core.model import Cost
 from lrlm_core.study.config.schema import Config, Corpus, Source
 from lrlm_core.study.jobs.sources import PlannedSource
 from lrlm_core.study.runs import Run
-from lrlm_core.text.subwords import parse_unit
+from lrlm_core.text.subwords import OWN_UNIT, parse_unit, pieces_for
 
 _BYTES_PER_WORD = 7
 DOWNLOAD_BYTES = 3_000_000  # Where the config does not give a download's size.
 _PACKED = ".gz", ".zip", ".tgz", ".bz2", ".xz"
-_PIECES_PER_WORD = {"word": 1.08, "char": 7.5, "bpe": 2.2, "unigram": 2.2}
+_PIECES_PER_WORD = {OWN_UNIT: 4, "word": 1.08, "char": 7.5, "bpe": 2.2, "unigram": 2.2}
 
 
 def _words_in(source: Source, planned: PlannedSource) -> float:
@@ -36,11 +36,8 @@ class Costs:
     def training(self, run: Run, words: float | None = None) -> Cost:
         words = 0.8 * run.fraction * (words or self.words)
         kind, pieces = parse_unit(run.unit)
-        tokens, types = words * _PIECES_PER_WORD[kind], 2.5 * words**0.75 if kind == "word" else 256 + (pieces or 100)
+        pieces = pieces or (100 if kind == "char" else pieces_for(words))
+        tokens, types = words * _PIECES_PER_WORD[kind], 2.5 * words**0.75 if kind == "word" else 256 + pieces
         costs = [families.declared(run.family).cost(settings, tokens, types) for settings in run.settings]
         fitting = 0 if kind == "word" else words * 3e-6
         return Cost(0.25 + fitting + sum(cost.seconds for cost in costs), 200 + max(cost.megabytes for cost in costs))
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{math.ceil(seconds / 60)} min"

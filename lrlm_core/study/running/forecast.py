@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from lrlm_core._support.progress import duration
 from lrlm_core.study.config.schema import Config
-from lrlm_core.study.running.costs import DOWNLOAD_BYTES, duration
+from lrlm_core.study.running.costs import DOWNLOAD_BYTES
 
 _EVERY_SECONDS = 30
 _TRUST = 0.2  # The first estimate counts for as much as this share of the study, once run.

@@ -15,7 +15,7 @@ from lrlm_core.study.stages.neural import Neural
 from lrlm_core.study.stages.ngram import Ngram
 from lrlm_core.study.stages.rnn import Rnn
 from lrlm_core.study.trials import model_name
-from lrlm_core.text.subwords import parse_unit
+from lrlm_core.text.subwords import OWN_UNIT, parse_unit
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def _subword_unit(unit: str) -> str:
-    if parse_unit(unit)[0] == "word":
+    if parse_unit(unit)[0] in ("word", OWN_UNIT):
         raise ValueError("choose char, bpe:N or unigram:N")
     return unit
 

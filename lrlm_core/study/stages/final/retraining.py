@@ -28,7 +28,7 @@ def retrain(
             shutil.copyfile(scores, output)
             shutil.copyfile(model_beside(scores), model_beside(output))
             return
-    training = tokenise(recipe, split, split.development)
+    training = tokenise(recipe, split, split.development, settings)
     if split.split.is_fixed:
         training = training.validated_on(split.round(1)[1])
     else:

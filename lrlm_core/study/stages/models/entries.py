@@ -12,6 +12,7 @@ from pydantic import ConfigDict, model_validator
 
 from lrlm_core import families
 from lrlm_core._support import limits
+from lrlm_core._support.settings import field_name
 from lrlm_core.study.config.values import Name, Section, Some, as_number, listed
 from lrlm_core.text.vocabulary import VocabularySettings
 
@@ -39,8 +40,8 @@ def _coerced(value: Any, kind: type) -> Any:
 
 def _label(option: str, value: Any) -> str:
     """A value that is a word speaks for itself."""
-    is_word = isinstance(value, str) and value[:1].isalpha()
-    return re.sub(r"[^\w.-]+", "", value if is_word else f"{option}{value}")
+    is_word = isinstance(value, str) and (value[:1].isalpha() or "/" in value)
+    return re.sub(r"[^\w.-]+", "", value.rstrip("/").rpartition("/")[2] if is_word else f"{option}{value}")
 
 
 class Entry(Section):
@@ -71,7 +72,7 @@ class Entry(Section):
         rules[_WORD_LIST] = {"kind": str, "in_study": True}  # type: ignore[assignment]
         grid = {}
         for written, values in (self.model_extra or {}).items():
-            if (option := written.replace("-", "_")) not in rules:
+            if (option := field_name(written)) not in rules:
                 close = difflib.get_close_matches(option, [*rules, *type(self).model_fields], 1)
                 hint = f"did you mean {close[0]}?" if close else f"its options are {', '.join(rules)}"
                 raise ValueError(f"{family} has no option {written}; {hint}")
@@ -95,7 +96,8 @@ class Entry(Section):
             labels = [_label(*pair) for pair in options.items() if not self.name or len(grid[pair[0]]) > 1]
             name = "-".join([self.name, *labels] if self.name else [self.family, *(labels or ["default"])])
             word_list, units = options.pop(_WORD_LIST, None), VocabularySettings.take(options)
-            if VocabularySettings(**units).unit != "word" and word_list:
+            units["unit"] = families.declared(self.family).units(units, bool(word_list)).unit
+            if units["unit"] != "word" and word_list:
                 raise ValueError("a fixed vocabulary needs the unit `word`")
             families.declared(self.family).settings.from_mapping(options)
             yield Point(name, options, units, word_list)

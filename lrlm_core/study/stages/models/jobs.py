@@ -48,4 +48,4 @@ def rows(scores: Mapping[str, Sequence[Path]], word_lists: Mapping[str, str]) ->
                 listed.append(row | trial.settings | {"round": made["round"]} | figures(trial.test))
             else:
                 listed.append(row | row_of(trial) | row | {"epochs_kept": made["epochs_kept"]})
-    return listed
+    return [{name.rstrip("_"): value for name, value in row.items()} for row in listed]  # As in `from`.

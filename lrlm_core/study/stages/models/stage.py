@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import model_validator
 
+from lrlm_core import families
 from lrlm_core.study.jobs.kinds import CORPUS
 from lrlm_core.study.running import paths
 from lrlm_core.study.running.kind import Kind, Needs
@@ -82,9 +83,10 @@ class Models(Stage):
                 run = Run(
                     entry.family,
                     config.settings_for(entry.family, **options),
-                    unit=units.pop("unit", "word"),
+                    unit=units.pop("unit"),
                     unknown_words=config.unknown_words.model_dump() | units,
                     word_list=corpus.user_file(word_list) if word_list else None,
+                    inputs=list(map(corpus.user_file, families.declared(entry.family).settings.inputs_among(options))),
                 )
                 yield Contender(name, [run], mixes=False)
 

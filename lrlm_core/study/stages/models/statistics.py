@@ -22,7 +22,8 @@ def _spelt(values: "pd.Series[Any]") -> str:
 
 def _over_rounds(own: pd.DataFrame) -> Row:
     family, first = own["family"].iloc[0], own.iloc[0]
-    options = families.declared(family).settings.names() if family in families.TRAINABLE else []
+    fields = families.declared(family).settings.names() if family in families.TRAINABLE else []
+    options = [name.rstrip("_") for name in fields]
     names = [name for name in (*_SHARED_SETTINGS, *options, "epochs_kept") if name in own and own[name].notna().all()]
     unused = {name for name, off in (("unk_below", 1), ("unk_first", False)) if first.get(name) == off}
     row = {"corpus": first["corpus"], "model": first["model"], "family": family}

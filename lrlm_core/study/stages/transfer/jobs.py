@@ -20,7 +20,7 @@ def pretrain(output: Path, target: Path, sources: Sequence[Path], recipe: Recipe
     rounds = [corpus.round(1) for corpus in corpora]
     texts = ("".join(f"{line}\n" for parts in rounds for line in parts[i].lines() if line not in taken) for i in (0, 1))
     train, valid = (Tokens.split([Document("the sources", text)]) for text in texts)
-    fit(recipe, tokenise(recipe, corpora[0], train).validated_on(valid), settings)[0].save(output)
+    fit(recipe, tokenise(recipe, corpora[0], train, settings).validated_on(valid), settings)[0].save(output)
 
 
 def rows(scores: Sequence[Path], full_rates: Mapping[str, float]) -> list[Row]:

@@ -1,0 +1,94 @@
+"""A mixture of models with different units, word by word."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lrlm_core._support.arrays import Floats, Ids, Mask
+from lrlm_core.errors import LrlmError
+from lrlm_core.mixing import gate, reading
+from lrlm_core.mixing.combination import Combination
+from lrlm_core.model import Model, Passage, Scored, State
+from lrlm_core.text.preparation import Preparation
+from lrlm_core.text.tokens import BOS, EOS, UNK, Tokens, previous_tokens
+from lrlm_core.text.vocabulary import OpenVocabulary
+
+
+def _by_word(model: Model, text: Tokens, adapt: bool) -> Floats:
+    """A subword model's score for each word, which pays for the word's own end (Pimentel and Meister 2024).
+
+    The piece that starts the next word would otherwise pay for it, and a mixture could change models to avoid that.
+    """
+    ids = model.vocabulary.encode(text).ids
+    starts = np.flatnonzero(model.vocabulary.word_starts(ids))
+    if len(starts) != len(text.ids):
+        raise LrlmError(f"{model.family} has pieces that span words, so it cannot be mixed word by word")
+    log_probs, boundaries = reading.read(model, Passage.of(text, ids, model.vocabulary.boundary), adapt)
+    assert boundaries is not None
+    ends = np.where(previous_tokens(ids)[starts] == BOS, 0, boundaries[starts])  # Of the word before each.
+    with np.errstate(invalid="ignore"):
+        words = np.add.reduceat(log_probs, starts, dtype=np.float64) - ends + np.roll(ends, -1)
+    return np.where(np.isnan(words), -np.inf, words)
+
+
+class WordMixture(Combination):
+    """It gives any word a probability. A word model's share for <unk> is spelt out by the `speller`."""
+
+    family = "word-mixture"
+
+    def __init__(self, models: Sequence[Model], weights: Sequence[float] | None = None) -> None:
+        self.speller = next(index for index, model in enumerate(models) if model.vocabulary.subwords)
+        preparations = [model.vocabulary.preparation for model in models if model.vocabulary.preparation]
+        shared = Preparation.shared_by(preparations) if preparations else None
+        super().__init__(
+            OpenVocabulary.like(replace(models[self.speller].vocabulary, preparation=shared)), models, weights
+        )
+
+    @property
+    def weights(self) -> list[float]:
+        """Where they depend on the context, these are their means on the validation text."""
+        shares: dict[int, float] = {}
+        groups = self.info.get("groups", [[index] for index in range(len(self.models))])
+        for group, model, weight in zip(groups, self.models, self.info["weights"], strict=True):
+            shares |= dict(zip(group, np.multiply(weight, model.info["weights"] if group[1:] else [1]), strict=True))
+        return [float(shares[index]) for index in sorted(shares)]
+
+    def _parts(self, text: Tokens, adapt: bool) -> Floats:
+        """A row for each word and sentence end, and a column for each model."""
+        spelt = {i: _by_word(model, text, adapt) for i, model in enumerate(self.models) if model.vocabulary.subwords}
+        for index, model in enumerate(self.models):
+            if index not in spelt:
+                ids = model.vocabulary.encode(text).ids
+                spelling = np.where(ids == UNK, spelt[self.speller], 0)
+                spelt[index] = reading.log_probs(model, text, ids, adapt) + spelling
+        return np.column_stack([spelt[index] for index in range(len(self.models))])
+
+    def weights_at(self, parts: Floats, first: Mask) -> Floats:
+        """For each row of `parts`, from the rows before it. `first` marks the rows that start a sentence."""
+        if "gate" not in self.info:
+            return np.tile(self.info["weights"], (len(parts), 1))
+        return gate.weights(np.array(self.info["gate"]), gate.features(parts, first))
+
+    def fit_weights(self, valid: Tokens) -> None:
+        parts, first = self._parts(valid, adapt=False), previous_tokens(valid.ids) == BOS
+        self.info["gate"] = gate.fit(parts, gate.features(parts, first)).tolist()
+        self.info["weights"] = self.weights_at(parts, first).mean(axis=0).tolist()
+
+    def _mixed(self, passage: Passage, adapt: bool) -> Scored:
+        assert passage.text is not None
+        parts = self._parts(passage.text, adapt)
+        return Scored(gate.mixed(parts, self.weights_at(parts, np.roll(passage.ids, 1) == EOS)).astype(np.float32))
+
+    def read(self, passage: Passage) -> Scored:
+        return self._mixed(passage, adapt=False)
+
+    def read_adapting(self, passage: Passage, rate: float) -> Scored:
+        """Each model adapts on its own unit, with its own cache."""
+        return self._mixed(passage, adapt=True)
+
+    def log_probs(self, ids: Ids) -> Floats:
+        raise LrlmError("a mixture of different units has no list of tokens; give it text, with `score`")
+
+    def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
+        raise LrlmError("a mixture of different units has no list of tokens; ask it for words, with `predict`")

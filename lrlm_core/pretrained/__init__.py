@@ -1,0 +1,1 @@
+"""Causal models from Hugging Face, as they are or fine-tuned."""
