@@ -15,8 +15,8 @@ _MODELS = {
     "Fitted Kneser-Ney 5-gram": ("train ngram TRAIN --smoothing fitted-kneser-ney", 141.2, f"{_MIKOLOV}, unfitted"),
     "RNN, 300 units": ("train rnn TRAIN --hidden 300", 124.7, _MIKOLOV),
     "RNN and 5-gram": ("mix 3.lm 5.lm", 105.7, _MIKOLOV),
-    "LSTM": ("train lstm TRAIN", 57.3, "AWD-LSTM, Merity et al. (2017)"),
-    "Transformer": ("train transformer TRAIN", 57.3, "AWD-LSTM"),
+    "LSTM": ("train lstm TRAIN --unit word", 57.3, "AWD-LSTM, Merity et al. (2017)"),
+    "Transformer": ("train transformer TRAIN --unit word", 57.3, "AWD-LSTM"),
     "LSTM, Transformer and 5-gram": ("mix 3.lm 7.lm 8.lm", 57.3, "AWD-LSTM"),
 }
 

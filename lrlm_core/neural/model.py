@@ -110,7 +110,7 @@ class FeedForwardModel(NeuralModel):
 
 class LstmModel(NeuralModel):
     family, label, architecture = "lstm", "LSTM", "lrlm_core.neural.lstm:Lstm"
-    settings = SequenceSettings
+    settings, adapting_rate = SequenceSettings, 2.5e-4
 
 
 class TransformerModel(NeuralModel):

@@ -1,9 +1,12 @@
 """Opening Hugging Face models: from the Hub, from a folder, or from a saved model. No model's own code is ever run."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+os.environ["USE_HUB_KERNELS"] = "NO"  # Transformers would otherwise fetch and run code for some architectures.
 
 import torch
 import transformers

@@ -13,7 +13,7 @@ from lrlm_core.study.stages.families import Families
 
 
 def _further_family(name: str) -> str:
-    if name not in (further := [family for family in TRAINABLE if family not in ("ngram", "rnn")]):
+    if name not in (further := [family for family in TRAINABLE if family not in ("ngram", "rnn", "pretrained")]):
         raise ValueError(f"choose from {', '.join(further)}")
     return name
 
