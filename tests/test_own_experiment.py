@@ -121,7 +121,7 @@ MINE = {"name": "m", "corpora": [{"name": "a", "path": "a.txt"}]}
         ([{"family": "lstm", "hiden": 3}], r"models\[0\]: lstm has no option hiden; did you mean hidden"),
         ([{"family": "lstn"}], "no model family 'lstn'"),
         ([{"family": "rnn", "hidden": [8, 0]}], "hidden is 0"),
-        ([{"family": "rnn", "unit": "bpe"}], "bpe:N"),
+        ([{"family": "rnn", "unit": "bpe:"}], "as in bpe:2000"),
         ([{"family": "lstm", "checkpoint": "c"}], "no place in a study"),
         ([{"family": "rnn"}, {"family": "rnn"}], "two are called"),
         ([{"family": "rnn", "name": "best"}], "uses the name 'best' itself"),

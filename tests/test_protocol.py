@@ -41,7 +41,7 @@ RAW = Language("agglutinating", 6000, 2).text().splitlines()
 
 def cross_validate(folder, corpus, family, settings, unit="word", fraction=1):
     corpus.save(folder / "corpus")
-    recipe = {"family": TRAINABLE[family], "units": {"unit": unit}, "word_list": None}
+    recipe = {"family": TRAINABLE[family], "units": {"unit": unit}, "word_list": None, "inputs": []}
     training.cross_validate(output := folder / f"{uuid4()}", folder / "corpus", recipe, [settings], 1, fraction)
     return trials.load([output])[0]
 

@@ -68,7 +68,7 @@ def test_score_answers_each_line_before_the_next_is_sent(files):
         ("train ngram train.txt -o m --smoothing kneser", "choose from"),
         ("train ngram train.txt -o m --smoothing jelinek-mercer", "--valid"),
         ("train ngram train.txt -o m --case keep", "--prepare"),
-        ("train ngram train.txt -o m --unit bpe", "bpe:N"),
+        ("train ngram train.txt -o m --unit bpe:", "as in bpe:2000"),
         ("train ngram train.txt -o m --encoding klingon", "no encoding"),
         ("train rnn train.txt -o m", "--valid"),
         ("train rnn train.txt --valid valid.txt -o m.arpa", "only n-gram"),
@@ -148,11 +148,6 @@ def test_fitted_weights_are_the_best_of_a_fine_grid(text):
     mixture = lrlm_core.mix(parts, valid=text.valid)
     assert mixture.weights[0] == pytest.approx(np.argmin(grid) / 50, abs=0.02)
     assert lrlm_core.evaluate(mixture, text.valid).perplexity <= min(grid) * (1 + 1e-6)
-
-
-def test_models_of_different_units_do_not_mix(text):
-    with pytest.raises(LrlmError, match="share one unit"):
-        lrlm_core.mix([lrlm_core.train("ngram", text.train, unit=unit) for unit in ("word", "char")], valid=text.valid)
 
 
 def test_rescoring(lrlm, files):

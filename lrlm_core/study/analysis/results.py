@@ -24,10 +24,11 @@ class Results:
         return (self.folder / file).exists()
 
     def read(self, file: str) -> pd.DataFrame:
-        """A CSV file, by its path within the results folder."""
+        """A CSV file, by its path within the results folder. An empty cell is missing, unless its column is of text."""
         self.files_read += [file] if file not in self.files_read else []
         converters = dict.fromkeys(_TEXT_COLUMNS, from_text)
-        return pd.read_csv(self.folder / file, converters=converters, keep_default_na=False, na_values="")
+        rows = pd.read_csv(self.folder / file, converters=converters, keep_default_na=False, na_values="")
+        return rows.assign(**{name: rows[name].fillna("") for name in _TEXT_COLUMNS if name in rows})
 
     def rounds(self, table: str) -> pd.DataFrame:
         """`tables/TABLE.csv`, with a column that marks the rows of fixed splits."""
