@@ -61,8 +61,8 @@ class Bench:
         rounds = [[self.run(command, cores) for command in commands] for _ in range(repeats)]
         return [sorted(runs)[repeats // 2] for runs in zip(*rounds, strict=True)]
 
-    def evaluate(self, model: str, text: str) -> dict[str, Any]:
-        return json.loads(self.run(f"{LRLM} eval {model} {text} --json").lines[-1][1])
+    def evaluate(self, model: str, text: str, cores: int = 2) -> dict[str, Any]:
+        return json.loads(self.run(f"{LRLM} eval {model} {text} --json", cores).lines[-1][1])
 
 
 class Row(NamedTuple):

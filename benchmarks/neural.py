@@ -26,8 +26,10 @@ def run(bench: Bench) -> Iterator[Row]:
         (label, f"train {name} {train} --unit {UNIT} {options}", f"{name}.lm", bar)
         for name, (label, options, bar) in cases.items()
     ]
-    mixture = "Their mixture", "mix " + " ".join(f"{name}.lm" for name in cases), "mixture.lm", 1.42
-    for label, command, model, bar in [*commands, mixture]:
+    brief = "Transformer, 8 epochs", f"train transformer {train} --unit {UNIT} --epochs 8", "brief.lm", 1.43
+    mixture = "The first four, mixed", "mix " + " ".join(f"{name}.lm" for name in cases), "mixture.lm", 1.42
+    across = "With the 6-gram on 300 pieces too", f"{mixture[1]} baseline.lm", "across.lm", 1.42
+    for label, command, model, bar in [*commands, brief, mixture, across]:
         bits, time = measure(command, model)
         row = Row(label, f"{bits:.3f} in {time}", f"{baseline:.3f}", f"{bits / baseline - 1:+.1%}")
         yield row._replace(target=f"below {bar:.3f}", met=bits < bar) if bar else row

@@ -7,7 +7,7 @@ from lrlm_core.model import Model, Passage, Scored
 from lrlm_core.text.tokens import EOS, Tokens
 from lrlm_core.text.vocabulary import OpenVocabulary
 
-_SAMPLE_FOR_RATE, _SAMPLE_FOR_CACHE = 6000, 30_000
+_SAMPLE = 6000  # Tokens.
 _RATE_STEP, _MOST_RATE_STEPS = 2.5, 3
 
 
@@ -34,7 +34,8 @@ def log_probs(model: Model, text: Tokens, ids: Ids, adapt: bool = False) -> Floa
 
 
 def _sample(model: Model, text: Tokens, size: float) -> Tokens:
-    """The first documents, up to about `size` tokens."""
+    """The first sentences, up to about `size` tokens."""
+    text = text.select(text.offsets[:-1] < size)  # A word is at least one token.
     lengths = np.diff(np.flatnonzero(np.concatenate(([True], model.vocabulary.encode(text).ids == EOS))))
     return text.select(np.cumsum(lengths) - lengths < size)
 
@@ -43,8 +44,7 @@ def fit_adapting(model: Model, valid: Tokens, trained_on: float) -> None:
     """Choose how fast the model adapts. That takes a small share of the tokens that it was `trained_on`."""
     from lrlm_core.mixing import cache
 
-    size = min(_SAMPLE_FOR_RATE, max(300, trained_on / 300)) if model.adapting_rate else _SAMPLE_FOR_CACHE
-    size = min(size, _SAMPLE_FOR_RATE) if isinstance(model.vocabulary, OpenVocabulary) else size  # In whole words.
+    size = min(_SAMPLE, max(300, trained_on / 300)) if model.adapting_rate else _SAMPLE
     ids, _, counted = model.vocabulary.encode(text := _sample(model, valid, size))
     passage, rate = Passage.of(text, ids), model.adapting_rate
     tried = {rate: model.read_adapting(passage, rate).log_probs}
