@@ -131,7 +131,10 @@ def train(
     units = kind.units(VocabularySettings.take(options), vocabulary is not None)
     settings = kind.settings.from_mapping(options)
     if outputs := settings.outputs_among(options):
-        files.keep_apart(outputs, reading.files_behind([text, valid, vocabulary, reader.alphabet]))
+        files.keep_apart(
+            outputs,
+            reading.files_behind([text, valid, vocabulary, reader.alphabet, *settings.inputs_among(vars(settings))]),
+        )
     tokens, preparation = _training_text(text, reader, reader.preparation(**preparing) if prepare else None, progress)
     fixed = None if vocabulary is None else read_word_list(vocabulary, preparation, reader.encoding)
     training = kind.tokenise(tokens, units, preparation, fixed, settings)

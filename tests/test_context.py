@@ -49,6 +49,9 @@ def test_no_score_sees_what_follows_it_or_another_document(model, text, adapt):
     first, second = text.test[:4], text.test[4:8]
     alone, both = words(second), words([*first, "", *second])
     assert both[-len(alone) :] == pytest.approx(alone, abs=2e-3)
+    assert lrlm_core.score(model, [*first, "", *second], adapt=adapt).word_log_probs[-len(alone) :] == pytest.approx(
+        alone, abs=2e-3
+    )
     *kept, last = second[-1].split()
     changed = words([*second[:-1], " ".join([*kept, f"{last}ka", "futhi"]), *first])
     assert changed[: len(alone) - 2] == pytest.approx(alone[:-2], abs=2e-3)

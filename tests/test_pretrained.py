@@ -113,6 +113,11 @@ def test_what_cannot_be_used_is_named(text, tmp_path):
             lrlm_core.train("pretrained", ["a"], epochs=0, **options)
 
 
+def test_the_output_is_never_one_of_the_models_own_files(folder, files, lrlm):
+    arguments = "train", "pretrained", "train.txt", "--from", folder, "--epochs", 0, "-o", f"{folder}/config.json"
+    assert "input" in lrlm(*arguments, fails=True).stderr
+
+
 def test_it_runs_in_a_study_and_again_when_its_folder_changes(files, text):
     folder = make_folder(files / "tiny", text.train, "gpt2")
     corpus = {"name": "a", "path": "train.txt", "valid": "valid.txt", "test": "test.txt", "prepare": False}

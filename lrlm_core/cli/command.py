@@ -15,9 +15,10 @@ class Command(NamedTuple):
     run: Callable[..., int | None]
     reads: tuple[str, ...] = ()  # The arguments that name its inputs.
     also_writes: Callable[[dict[str, Any]], list[str]] = lambda _: []  # Any outputs beyond `output` and its results.
+    also_reads: Callable[[dict[str, Any]], list[str]] = lambda _: []
 
     def keep_outputs_off_inputs(self, arguments: dict[str, Any]) -> None:
-        given = (arguments.get(name) for name in self.reads)
+        given = [*map(arguments.get, self.reads), self.also_reads(arguments)]
         inputs = (item for value in given for item in (value if isinstance(value, list) else [value]))
         files.keep_apart([arguments.get("output", "-"), *self.also_writes(arguments)], files_behind(inputs))
 

@@ -53,6 +53,10 @@ def _checkpoints(arguments: dict[str, Any]) -> list[str]:
     return families.declared(arguments["family"]).settings.outputs_among(arguments)
 
 
+def _starting_points(arguments: dict[str, Any]) -> list[str]:
+    return families.declared(arguments["family"]).settings.inputs_among(arguments)
+
+
 def _mix_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
     parser.add_argument("models", nargs="+")
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help=_MODEL_OUT)
@@ -92,7 +96,7 @@ def _prune(model: str, output: str, **options: Any) -> None:
     tell("kept " + ", ".join(f"{len(level):,} {order}-grams" for order, level in enumerate(pruned.levels, 1)))
 
 
-TRAIN = Command(_train_arguments, _train, ("text", "valid", "vocabulary", "alphabet"), _checkpoints)
+TRAIN = Command(_train_arguments, _train, ("text", "valid", "vocabulary", "alphabet"), _checkpoints, _starting_points)
 MIX = Command(_mix_arguments, _mix, ("models", "valid", "alphabet"))
 CONVERT = Command(_convert_arguments, _convert, ("model",))
 PRUNE = Command(_prune_arguments, _prune, ("model",))

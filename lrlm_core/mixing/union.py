@@ -29,7 +29,7 @@ class Member(NamedTuple):
 def union_of(vocabularies: Sequence[Vocabulary]) -> Vocabulary:
     first = vocabularies[0]
     if any(own.subwords for own in vocabularies) and any(own.words != first.words for own in vocabularies):
-        raise LrlmError("the models of a mixture must share one unit: all words, or the same pieces from the same text")
+        raise LrlmError("models that are mixed token by token must all have words, or all have the same pieces")
     preparations = [own.preparation for own in vocabularies if own.preparation]
     preparation = Preparation.shared_by(preparations) if preparations else None
     if first.subwords:

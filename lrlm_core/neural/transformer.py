@@ -50,7 +50,7 @@ class Block(nn.Module):
 
 class Transformer(Network):
     work = 2.5e13
-    fewest_rows, packs_sentences = 4, True
+    packs_sentences = True
 
     def __init__(self, words: int, hidden: int, layers: int, dropout: float) -> None:
         if hidden % _HEAD:

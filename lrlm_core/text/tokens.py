@@ -78,8 +78,9 @@ class Tokens:
 
     @cached_property
     def documents(self) -> Ints:
-        """The number of each sentence's document. Unless they were given, a blank line starts a new one."""
-        return np.cumsum(self.lengths == 0)
+        """The number of each sentence's document. Unless they were given, a blank line ends one."""
+        blank = self.lengths == 0
+        return np.cumsum(blank) - blank
 
     @cached_property
     def digest(self) -> str:
