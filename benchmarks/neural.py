@@ -1,4 +1,4 @@
-"""Bits per character on isiZulu with default settings, on two cores."""
+"""Bits per character on isiZulu after short training, on two cores."""
 
 from collections.abc import Iterator
 
@@ -19,17 +19,16 @@ def run(bench: Bench) -> Iterator[Row]:
     cases = {
         "ngram": ("N-gram", "--order 6", None),
         "rnn": ("RNN, 300 units", "--hidden 300 --threads 2", None),
-        "lstm": ("LSTM", "", 1.47),
-        "transformer": ("Transformer", "", baseline),
+        "lstm": ("LSTM, 8 epochs", "--epochs 8", 1.47),
+        "transformer": ("Transformer, 8 epochs", "--epochs 8", 1.43),
     }
     commands = [
         (label, f"train {name} {train} --unit {UNIT} {options}", f"{name}.lm", bar)
         for name, (label, options, bar) in cases.items()
     ]
-    brief = "Transformer, 8 epochs", f"train transformer {train} --unit {UNIT} --epochs 8", "brief.lm", 1.43
-    mixture = "The first four, mixed", "mix " + " ".join(f"{name}.lm" for name in cases), "mixture.lm", 1.42
+    mixture = "Their mixture", "mix " + " ".join(f"{name}.lm" for name in cases), "mixture.lm", 1.42
     across = "With the 6-gram on 300 pieces too", f"{mixture[1]} baseline.lm", "across.lm", 1.42
-    for label, command, model, bar in [*commands, brief, mixture, across]:
+    for label, command, model, bar in [*commands, mixture, across]:
         bits, time = measure(command, model)
         row = Row(label, f"{bits:.3f} in {time}", f"{baseline:.3f}", f"{bits / baseline - 1:+.1%}")
         yield row._replace(target=f"below {bar:.3f}", met=bits < bar) if bar else row

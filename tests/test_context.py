@@ -136,3 +136,12 @@ def test_the_command_line_adapts(files, lrlm):
     (files / "twice.txt").write_text((files / "test.txt").read_text() * 2)
     plain, adapted = (lrlm("eval", "m", "twice.txt", *flag).stdout.split() for flag in ([], ["--adapt"]))
     assert float(adapted[1]) < float(plain[1]) and adapted[-1].endswith("|adapt")
+
+
+def test_a_comparison_says_which_models_saw_earlier_sentences(text, caplog):
+    models = {
+        context: lrlm_core.train("rnn", text.train[:200], hidden=4, epochs=1, context=context)
+        for context in ("sentence", "document")
+    }
+    assert lrlm_core.compare(models, text.test).measure == "perplexity"
+    assert caplog.messages == ["earlier sentences of the document are seen only by document"]

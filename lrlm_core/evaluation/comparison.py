@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from lrlm_core._support import notes
 from lrlm_core._support.arrays import Floats
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
@@ -16,6 +17,7 @@ from lrlm_core.evaluation.scores import Scores
 Measure = Literal["perplexity", "bits_per_character"]
 
 FEWEST_GROUPS = 20  # Resampling fewer sentences or documents than this gives intervals that are too narrow.
+_CONTEXT = "|context:document"
 
 
 class Figure(NamedTuple):
@@ -63,7 +65,7 @@ class Comparison:
 def fair_measure(compared: Sequence[Scores]) -> Measure | None:
     """For scores of one text: the measure by which they can all be ranked, if there is one."""
     first = compared[0]
-    if first.word_starts is None and all(each.signature == first.signature for each in compared):
+    if first.word_starts is None and len({each.signature.replace(_CONTEXT, "") for each in compared}) == 1:
         return "perplexity" if first.signature.startswith("unit:word|") else "bits_per_character"
     return "bits_per_character" if all(each.characters is not None for each in compared) else None
 
@@ -93,6 +95,8 @@ def compare(named: Mapping[str, Scores], resamples: int, seed: int) -> Compariso
     """The scores must be tied to their text."""
     for objection in _objections(named):
         raise LrlmError(objection)
+    if 0 < len(further := [name for name in named if _CONTEXT in named[name].signature]) < len(named):
+        notes.tell(f"earlier sentences of the document are seen only by {', '.join(further)}")
     first = next(iter(named.values()))
     measure = fair_measure(list(named.values()))
     assert measure is not None and first.documents is not None
