@@ -47,7 +47,9 @@ def test_imports_run_one_way():
 def test_the_studys_machinery_names_no_family():
     study = provenance.PACKAGE / "study"
     for file in [*study.glob("*.py"), *study.glob("[acjr]*/*.py"), *provenance.PACKAGE.parent.glob("rules/*")]:
-        text = provenance.meaning(file).replace("lrlm_core.", "").replace('"pretrained":', "")  # A table's column.
+        text = provenance.meaning(file).replace("lrlm_core.", "")
+        if file.name in ("training.py", "rounds.py"):  # These each name the transfer table's column once.
+            text = text.replace('"pretrained"', "", 1)
         named = [name for name in families.TRAINABLE if re.search(rf"\b{name}\b", text)]
         assert not named or file.name == "sweeping.py", f"{file} names {named}"  # That lists what lrlm 0.1 wrote.
 
