@@ -131,3 +131,23 @@ if not os.fork():
 raise SystemExit(os.wait()[1] != 0)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_default_unit_is_subwords_and_the_run_says_how_long_it_will_take(text, capsys):
+    options = {"epochs": 1, "hidden": 16, "layers": 1, "threads": 1}
+    assert lrlm_core.train("lstm", text.train[:200], progress=True, **options).vocabulary.unit == "bpe:200"
+    assert "training will take about 1 min" in capsys.readouterr().err
+    assert lrlm_core.train("lstm", text.train[:20], unk_below=2, **options).vocabulary.unit == "word"
+
+
+def test_the_fused_loss_and_its_gradients_equal_pytorchs():
+    from lrlm_core.neural.loss import cross_entropy
+
+    torch.manual_seed(1)
+    given = [torch.randn(shape, requires_grad=True) for shape in ((700, 8), (5000, 8), (5000,))]
+    targets = torch.randint(5000, (700,))
+    ours = cross_entropy(*given, targets)
+    theirs = torch.nn.functional.cross_entropy(torch.nn.functional.linear(*given), targets, reduction="sum")
+    assert ours.item() == pytest.approx(theirs.item(), rel=1e-5)
+    for own, other in zip(*(torch.autograd.grad(loss / 7, given) for loss in (ours, theirs)), strict=True):
+        assert torch.allclose(own, other, atol=1e-4)

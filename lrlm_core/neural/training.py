@@ -91,7 +91,7 @@ class Trainer:
             self._times.append(time.perf_counter())
             if len(self._times) == _TIMED_STEPS:
                 seconds = steps_left * float(np.median(np.diff(self._times)))
-                progress.say(f"training for up to {self.planned} epochs, which will take about {duration(seconds)}")
+                progress.say(f"training will take about {duration(seconds)}, unless it stops early")
 
     def _update(self, done: float) -> None:
         torch.nn.utils.clip_grad_norm_(self._present, 1.0)
