@@ -20,7 +20,7 @@ def run(bench: Bench) -> Iterator[Row]:
         "ngram": ("N-gram", "--order 6", None),
         "rnn": ("RNN, 300 units", "--hidden 300 --threads 2", None),
         "lstm": ("LSTM, 8 epochs", "--epochs 8", 1.47),
-        "transformer": ("Transformer, 8 epochs", "--epochs 8", 1.43),
+        "transformer": ("Transformer, 11 epochs", "--epochs 11", 1.43),
     }
     commands = [
         (label, f"train {name} {train} --unit {UNIT} {options}", f"{name}.lm", bar)
