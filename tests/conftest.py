@@ -10,6 +10,9 @@ from hypothesis import settings
 import lrlm_core
 from lrlm_core.text.artificial import Language
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # Workers share the cores, and PyTorch's threads would spin waiting for them.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
