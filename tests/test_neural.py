@@ -7,6 +7,7 @@ from helpers import distribution, stepwise_log_probs
 
 import lrlm_core
 from lrlm_core import LrlmError
+from lrlm_core.text.tokens import BOS
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.xdist_group("neural")
@@ -151,3 +152,38 @@ def test_the_fused_loss_and_its_gradients_equal_pytorchs():
     assert ours.item() == pytest.approx(theirs.item(), rel=1e-5)
     for own, other in zip(*(torch.autograd.grad(loss / 7, given) for loss in (ours, theirs)), strict=True):
         assert torch.allclose(own, other, atol=1e-4)
+
+
+def test_a_pointers_loss_and_its_gradients_equal_those_of_the_whole_distribution():
+    from lrlm_core.neural.lstm import Lstm
+
+    torch.manual_seed(1)
+    network = Lstm.build(12, reach=5, hidden=8, layers=1, dropout=0).eval()
+    tokens, targets = torch.randint(3, 7, (2, 3, 9))
+    prediction, _ = network.predict(tokens)
+    whole = prediction.copies.mixed_with(network.logits(prediction.features).softmax(dim=2))
+    assert torch.allclose(whole.sum(dim=2), torch.ones(()))
+    losses = network.loss(prediction, targets), -whole.gather(2, targets[..., None]).log().sum()
+    fused, plain = (torch.autograd.grad(loss, list(network.parameters()), retain_graph=True) for loss in losses)
+    assert torch.allclose(*losses) and all(torch.allclose(a, b, atol=1e-4) for a, b in zip(fused, plain, strict=True))
+
+
+def test_training_in_windows_sees_just_what_scoring_does():
+    """Each document of a row is predicted as if it were alone, whichever window it starts in."""
+    from lrlm_core.neural.transformer import Transformer
+
+    torch.manual_seed(1)
+    network = Transformer.build(12, reach=9, hidden=32, layers=2, dropout=0, span=6)
+    documents = [torch.cat((torch.tensor([BOS]), torch.randint(3, 12, (length,))))[None] for length in (9, 2, 16)]
+
+    def probabilities(tokens, memory=None):
+        prediction, memory = network.predict(tokens, memory)
+        return prediction.copies.mixed_with(network.logits(prediction.features).softmax(dim=2)), memory
+
+    memory, parts = None, []
+    for window in torch.cat(documents, dim=1).split(4, dim=1):
+        part, memory = probabilities(window, memory)
+        parts.append(part)
+    network.eval()
+    alone = torch.cat([probabilities(document)[0] for document in documents], dim=1)
+    assert torch.allclose(torch.cat(parts, dim=1), alone, atol=1e-5)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from lrlm_core.errors import LrlmError
 from lrlm_core.mixing.combination import Combination, checked_weights
 from lrlm_core.mixing.mixture import Mixture
-from lrlm_core.mixing.reading import fit_adapting
+from lrlm_core.mixing.reading import first_sentences, fit_adapting
 from lrlm_core.mixing.word_mixture import WordMixture
 from lrlm_core.model import Model
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import Vocabulary
+
+_WITHIN_A_UNIT = 40_000  # Tokens: enough for a few weights. All the text is then scored for those across units.
 
 
 def combine(
@@ -36,7 +38,7 @@ def combine(
     if read_valid:
         valid = read_valid(made[-1].vocabulary)
         for mixture in made:
-            mixture.fit_weights(valid)
+            mixture.fit_weights(valid if mixture is made[-1] else first_sentences(mixture, valid, _WITHIN_A_UNIT))
             fit_adapting(mixture, valid, math.inf)
     if groups[1:]:
         made[-1].info["groups"] = groups

@@ -33,7 +33,7 @@ def log_probs(model: Model, text: Tokens, ids: Ids, adapt: bool = False) -> Floa
     return read(model, Passage.of(text, ids), adapt).log_probs
 
 
-def _sample(model: Model, text: Tokens, size: float) -> Tokens:
+def first_sentences(model: Model, text: Tokens, size: float) -> Tokens:
     """The first sentences, up to about `size` tokens."""
     text = text.select(text.offsets[:-1] < size)  # A word is at least one token.
     lengths = np.diff(np.flatnonzero(np.concatenate(([True], model.vocabulary.encode(text).ids == EOS))))
@@ -45,7 +45,7 @@ def fit_adapting(model: Model, valid: Tokens, trained_on: float) -> None:
     from lrlm_core.mixing import cache
 
     size = min(_SAMPLE, max(300, trained_on / 300)) if model.adapting_rate else _SAMPLE
-    ids, _, counted = model.vocabulary.encode(text := _sample(model, valid, size))
+    ids, _, counted = model.vocabulary.encode(text := first_sentences(model, valid, size))
     passage, rate = Passage.of(text, ids), model.adapting_rate
     tried = {rate: model.read_adapting(passage, rate).log_probs}
     for factor in (_RATE_STEP, 1 / _RATE_STEP) if rate else ():

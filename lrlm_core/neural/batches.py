@@ -62,8 +62,6 @@ def of_documents(
     order = random.permutation(len(offsets) - 1)
     places = np.roll(ranges(offsets[order], np.diff(offsets)[order]), random.integers(len(ids)))
     steps = min(network.window, max(8, size // network.fewest_rows))
-    if network.packs_sentences and len(ids) / len(order) < steps / 4:  # Attention would be wasted on other sentences.
-        steps //= 2
     rows = max(1, size // steps)
     count = max(1, round(len(ids) / (rows * steps)))
     places = np.resize(places, (rows, count, steps))  # Each row is one stream of text.

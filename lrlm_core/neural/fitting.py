@@ -16,6 +16,7 @@ from lrlm_core._support.storage import Header
 from lrlm_core.model import Training
 from lrlm_core.neural import devices
 from lrlm_core.neural.network import Backbone, Network
+from lrlm_core.neural.pointer import REACH
 from lrlm_core.neural.settings import FEWEST_EPOCHS, MOST_EPOCHS, NeuralSettings, TrainingSettings, looks_back
 from lrlm_core.neural.spelling import Spelt
 from lrlm_core.neural.training import Trainer
@@ -39,10 +40,10 @@ def fit(
 ) -> tuple[Header, Backbone]:
     """The model's `info` and its network. `start` is the shape and the network of a model to go on training."""
     training.require_a_way_to_stop(settings.epochs)
-    chosen = {name: value for name, value in asdict(settings).items() if name not in ("checkpoint", "resume")}
+    chosen = settings.stored()
     shape, planned, epochs = _plan(architecture, training, chosen, start[0] if start else {})
     torch.manual_seed(settings.seed)
-    network: Network = architecture(len(training.vocabulary), **shape)
+    network: Network = architecture.build(len(training.vocabulary), **shape)
     if start:
         network.load_state_dict(start[1].state_dict())
     else:
@@ -72,9 +73,8 @@ def run(
         trainer.resume(settings.checkpoint, fingerprint)
     with _threads(settings.threads or parallel.cores()):
         trainer.run(epochs, settings.checkpoint, fingerprint)
-    history = trainer.history
-    perplexity = 10 ** min(history.costs) if history.costs else None
-    return {"schedule": [planned, history.best_epoch], "valid_perplexity": perplexity}, trainer.best
+        perplexity = trainer.valid_perplexity()
+    return {"schedule": [planned, trainer.history.best_epoch], "valid_perplexity": perplexity}, trainer.best
 
 
 def _plan(architecture: Any, training: Training, chosen: Header, fixed: Header) -> tuple[Header, int, int]:
@@ -85,8 +85,10 @@ def _plan(architecture: Any, training: Training, chosen: Header, fixed: Header) 
         if name not in TrainingSettings.names() and value not in (None, "sentence", "document")
     } | fixed
     shape = architecture.shape_for(len(training.ids)) | given
+    if looks_back(chosen) == "document" and not fixed:
+        shape["reach"] = REACH
     with torch.device("meta"):
-        size = sum(weights.numel() for weights in architecture(len(training.vocabulary), **shape).parameters())
+        size = sum(weights.numel() for weights in architecture.build(len(training.vocabulary), **shape).parameters())
     affordable = min(max(round(architecture.work / size / len(training.ids)), FEWEST_EPOCHS), MOST_EPOCHS)
     planned, epochs = training.schedule or [chosen["epochs"] or affordable] * 2
     if "dropout" not in given:  # A short run has little chance to overfit.

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from lrlm_core.neural.network import Backbone
 
 
+def _settings_in(shape: Header) -> Header:
+    return {name: value for name, value in shape.items() if name not in ("reach", "span")}
+
+
 class NetworkModel(Model):
     """Any model on PyTorch."""
 
@@ -87,7 +91,10 @@ class NeuralModel(NetworkModel):
 
     @property
     def chosen_settings(self) -> dict[str, Any]:
-        return self.info["shape"] | {"epochs": self.info["schedule"][0], "device": self.network.device.type}
+        return _settings_in(self.info["shape"]) | {
+            "epochs": self.info["schedule"][0],
+            "device": self.network.device.type,
+        }
 
     @classmethod
     def fit(cls, training: Training, settings: NeuralSettings) -> Self:
@@ -99,7 +106,7 @@ class NeuralModel(NetworkModel):
 
     @classmethod
     def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:
-        cls.settings(**info["shape"])
+        cls.settings(**_settings_in(info["shape"]))
         return cls(vocabulary, info, cls._network_class().restore(len(vocabulary), info["shape"], arrays))
 
 

@@ -1,7 +1,7 @@
 """What the networks share."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -12,11 +12,19 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.neural import devices
 from lrlm_core.neural.loss import cross_entropy
 from lrlm_core.neural.muon import Muon
+from lrlm_core.neural.pointer import Copies, Pointer
 
 SEGMENT = 256  # A longer sentence is trained on in pieces of this length, and scored piece by piece with memory.
 PADDING = -100  # In place of a target.
 _ADAM_SHARE = 0.4  # Of Muon's rate.
 _MATRIX_DECAY, _EMBEDDING_DECAY = 0.1, 0.7
+
+Memory = tuple[Tensor, ...]  # The network's own, and then its pointer's. Each has a row for each text in the batch.
+
+
+class Prediction(NamedTuple):
+    features: Tensor
+    copies: Copies | None = None
 
 
 def variational_dropout(values: Tensor, rate: float, training: bool) -> Tensor:
@@ -40,6 +48,7 @@ class Backbone(nn.Module, ABC):
     def __init__(self, words: int) -> None:
         super().__init__()
         self.words = words
+        self.pointer: Pointer | None = None
 
     @property
     def device(self) -> torch.device:
@@ -49,11 +58,18 @@ class Backbone(nn.Module, ABC):
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """(batch, time) tokens to (batch, time, width) features, and a (batch, ...) memory to go on from."""
 
+    def predict(self, tokens: Tensor, memory: Memory | None = None) -> tuple[Prediction, Memory]:
+        features, own = self(tokens, memory[0] if memory else None)
+        if self.pointer is None:
+            return Prediction(features), (own,)
+        copies, *pointers = self.pointer(features, tokens, memory[1:] if memory else ())
+        return Prediction(features, copies), (own, *pointers)
+
     @abstractmethod
     def logits(self, features: Tensor) -> Tensor: ...
 
     @abstractmethod
-    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
+    def loss(self, prediction: Prediction, targets: Tensor) -> Tensor:
         """The cross-entropy in nats, summed over the targets that are not PADDING."""
 
     @abstractmethod
@@ -81,10 +97,18 @@ class Network(Backbone):
         """The default `hidden`, `layers` and `dropout` for a text of this many tokens."""
 
     @classmethod
+    def build(cls, words: int, reach: int = 0, **shape: Any) -> Self:
+        """With a `reach`, it can copy from that many earlier tokens."""
+        network = cls(words, **shape)
+        if reach:
+            network.pointer = Pointer(network.embeddings.shape[1], reach)
+        return network
+
+    @classmethod
     @devices.naming_memory_faults()
     def restore(cls, words: int, shape: Header, arrays: Arrays) -> Self:
         with torch.device("meta"):  # Nothing is allocated until the arrays are seen to fit the shape.
-            network = cls(words, **shape)
+            network = cls.build(words, **shape)
         network.load_state_dict({name: torch.tensor(array).float() for name, array in arrays.items()}, assign=True)
         device = devices.choose("auto")
         try:
@@ -100,9 +124,15 @@ class Network(Backbone):
     def logits(self, features: Tensor) -> Tensor:
         return F.linear(features, self.embeddings, self.biases)
 
-    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
-        real = targets != PADDING
-        return cross_entropy(features[real], self.embeddings, self.biases, targets[real])
+    def loss(self, prediction: Prediction, targets: Tensor) -> Tensor:
+        (features, copies), real = prediction, targets != PADDING
+        if copies is None:
+            return cross_entropy(features[real], self.embeddings, self.biases, targets[real])
+        added = (copies.of(targets) / copies.own)[real]  # log(own * p + copied) is log(p + added) + log(own).
+        return (
+            cross_entropy(features[real], self.embeddings, self.biases, targets[real], added)
+            - copies.own[real].log().sum()
+        )
 
     def optimisers(self, rate: float, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
         """Muon on the hidden matrices and AdamW on the rest."""

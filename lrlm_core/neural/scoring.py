@@ -13,20 +13,24 @@ from lrlm_core._support.arrays import Floats, Ints, Mask, ranges
 from lrlm_core.model import Passage, Scored, State
 from lrlm_core.neural import devices
 from lrlm_core.neural.batches import by_length, padded
-from lrlm_core.neural.network import PADDING, SEGMENT, Backbone
+from lrlm_core.neural.network import PADDING, SEGMENT, Backbone, Prediction
 from lrlm_core.text.tokens import BOS, previous_tokens
 
 _MOST_LOGITS = 1 << 25
+_LEAST = 1e-37  # The gradient of the logarithm of zero would be no number.
 _ROWS = 16  # Long documents are scored about this many stretches at a time.
 # A long document is scored in stretches, side by side. Each first reads this much of the text before it.
 _STRETCH, _RUN_UP = 16 * SEGMENT, 4 * SEGMENT
 _ADAPTING_DECAY = 0.002  # The share of the way back to the trained weights that each update goes.
 
 
-def distributions(network: Backbone, features: Tensor) -> Tensor:
-    logits = network.logits(features).float()
+def distributions(network: Backbone, prediction: Prediction) -> Tensor:
+    logits = network.logits(prediction.features).float()
     logits[..., BOS] = -math.inf
-    return logits.log_softmax(dim=-1) / math.log(10)
+    if prediction.copies is None:
+        return logits.log_softmax(dim=-1) / math.log(10)
+    mixed = prediction.copies.mixed_with(logits.softmax(dim=-1))
+    return mixed.clamp(min=_LEAST).log10().masked_fill(mixed == 0, -math.inf)
 
 
 def _figures(log_probs: Tensor, targets: Tensor, boundary: Mask | None) -> Tensor:
@@ -56,8 +60,8 @@ def read(network: Backbone, passage: Passage) -> Scored:
         given, targets = padded(ids, inputs, reads[group], (stops - reads)[group], network.device)
         memory, parts = None, []
         for piece, wanted in zip(given.split(SEGMENT, dim=1), targets.split(SEGMENT, dim=1), strict=True):
-            features, memory = network(piece, memory)
-            parts.append(_figures(distributions(network, features), wanted, boundary))
+            prediction, memory = network.predict(piece, memory)
+            parts.append(_figures(distributions(network, prediction), wanted, boundary))
         counted = (targets != PADDING).cpu().numpy() & (np.arange(targets.shape[1]) >= (starts - reads)[group, None])
         scores[:, ranges(starts[group], (stops - starts)[group])] = torch.cat(parts, dim=2).cpu().numpy()[:, counted]
     return Scored(*scores[:, ranges(np.array(first, int), np.diff(offsets))])
@@ -77,9 +81,9 @@ def read_adapting(trained: Backbone, passage: Passage, fresh_starts: Ints, rate:
             restarts = set(fresh_starts[slice(*np.searchsorted(fresh_starts, [first, last]))].tolist())
             cuts = sorted({*range(first, last, window), *restarts, last})
             for start, stop in pairwise(cuts):
-                features, memory = network(inputs[:, start:stop], None if start in restarts else memory)
-                figures = _figures(distributions(network, features), targets[:, start:stop], passage.boundary)
-                memory = memory.detach()
+                prediction, memory = network.predict(inputs[:, start:stop], None if start in restarts else memory)
+                figures = _figures(distributions(network, prediction), targets[:, start:stop], passage.boundary)
+                memory = tuple(part.detach() for part in memory)
                 parts.append(figures.detach())
                 if last - first > window and stop < last:
                     (-figures[0].sum() / window).backward()
@@ -100,12 +104,14 @@ def step(network: Backbone, states: Sequence[State], tokens: Sequence[int]) -> t
     log_probs = np.empty((len(states), network.words), np.float32)
     alike: dict[object, list[int]] = {}
     for index, state in enumerate(states):
-        alike.setdefault(None if state is None else state.shape, []).append(index)
+        alike.setdefault(None if state is None else tuple(part.shape for part in state), []).append(index)
     for shape, indices in alike.items():
-        memory = None if shape is None else torch.stack([states[index] for index in indices])
+        memory = (
+            None if shape is None else tuple(map(torch.stack, zip(*(states[index] for index in indices), strict=True)))
+        )
         given = torch.tensor([[tokens[index]] for index in indices], device=network.device)
-        features, memory = network(given, memory)
-        log_probs[indices] = distributions(network, features[:, 0]).cpu().numpy()
-        for index, state in zip(indices, memory, strict=True):
+        prediction, memory = network.predict(given, memory)
+        log_probs[indices] = distributions(network, prediction)[:, 0].cpu().numpy()
+        for index, state in zip(indices, zip(*memory, strict=True), strict=True):
             after[index] = state
     return after, log_probs

@@ -1,7 +1,7 @@
 """The neural families' settings. A default of None is chosen from the size of the corpus."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from lrlm_core._support import limits
@@ -35,6 +35,10 @@ class TrainingSettings(Settings):
         super().__post_init__()
         if self.resume and not self.checkpoint:
             raise LrlmError("--resume needs --checkpoint FILE")
+
+    def stored(self) -> dict[str, Any]:
+        """Those that a model records."""
+        return {name: value for name, value in asdict(self).items() if name not in ("checkpoint", "resume")}
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from lrlm_core._support.progress import Progress, duration
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Passage, Training
 from lrlm_core.neural import batches, devices, scoring
-from lrlm_core.neural.network import Backbone
+from lrlm_core.neural.network import Backbone, Memory
 
 _PATIENCE = 4  # Epochs without a better validation score.
 _WARM_UP = 0.03  # As a share of the planned run. The rate then falls to a tenth of its peak.
@@ -25,6 +25,7 @@ _HORIZON = 0.1  # The weights are averaged over about this last share of the ste
 _SMALLEST_BATCH = 256  # In tokens.
 _CLEARED_SHARE = 0.03
 _TIMED_STEPS = 8
+_FEWEST_VALIDATED, _VALIDATED_SHARE = 40_000, 0.02  # Tokens scored after an epoch; and as a share of those trained on.
 
 
 @dataclass
@@ -38,10 +39,11 @@ class History:
         return self.costs.index(min(self.costs)) + 1 if self.costs else self.epochs
 
 
-def _sometimes_cleared(carried: torch.Tensor) -> torch.Tensor:
+def _sometimes_cleared(memory: Memory) -> Memory:
     """A document is scored from an empty memory, so training must meet some."""
+    carried, *pointers = (part.detach() for part in memory)
     kept = torch.rand(len(carried), *[1] * (carried.ndim - 1), device=carried.device) > _CLEARED_SHARE
-    return carried.detach().float() * kept
+    return carried.float() * kept, *pointers
 
 
 class Trainer:
@@ -59,6 +61,7 @@ class Trainer:
         self._dtype = devices.training_dtype(self._device)
         memory.reuse_freed_blocks()
         self._optimisers = network.optimisers(rate, self._dtype)
+        self._validated = max(_FEWEST_VALIDATED, round(_VALIDATED_SHARE * len(training.ids)))
         self._times: list[float] = []  # Of the first steps, until the run's length has been foretold.
 
     def _epoch(self, progress: Progress) -> None:
@@ -72,12 +75,12 @@ class Trainer:
             count, epoch = batches.of_documents(ids, self.training.offsets(self._context), size, self.network, random)
         progress.start(f"epoch {history.epochs + 1} of at most {self.planned}", len(ids))
         self.network.train()
-        carried = torch.empty(0)
+        carried: Memory = ()
         for number, (given, targets, goes_on) in enumerate(epoch):
             with parametrize.cached():
                 with torch.autocast(self._device.type, self._dtype, enabled=self._dtype != torch.float32):
-                    features, carried = self.network(given, _sometimes_cleared(carried) if goes_on else None)
-                loss = self.network.loss(features.to(self._dtype), targets)
+                    prediction, carried = self.network.predict(given, _sometimes_cleared(carried) if goes_on else None)
+                loss = self.network.loss(prediction._replace(features=prediction.features.to(self._dtype)), targets)
             if not loss.item() / targets.numel() < 3 * math.log(self.network.words) + 3:
                 raise LrlmError(f"training diverged in epoch {history.epochs + 1}; lower --learning-rate")
             (loss / size).backward()
@@ -104,6 +107,22 @@ class Trainer:
         with torch.no_grad():
             torch._foreach_lerp_(self._averaged, self._present, 1 / (1 + _HORIZON * (self.history.steps - 1)))
 
+    def _cost(self, network: Backbone, tokens: int) -> float:
+        """The mean of the first validation tokens', in log10."""
+        assert self.training.valid is not None
+        ids, scored = self.training.valid.ids[:tokens], self.training.valid.scored[:tokens]
+        offsets = self.training.offsets(self._context, of_valid=True)
+        with parametrize.cached():
+            log_probs = scoring.read(network, Passage(ids, np.append(offsets[offsets < len(ids)], len(ids)))).log_probs
+        return -float(log_probs.mean(where=scored))
+
+    def valid_perplexity(self) -> float | None:
+        """Of the best weights, on all the validation text."""
+        if self.training.valid is None:
+            return None
+        tokens = len(self.training.valid.ids)
+        return 10 ** (self._cost(self.best, tokens) if tokens > self._validated else min(self.history.costs))
+
     def run(self, epochs: int, checkpoint: str | None, fingerprint: str) -> None:
         history, valid = self.history, self.training.valid
         with Progress(self.training.show_progress) as progress, warnings.catch_warnings():
@@ -113,10 +132,7 @@ class Trainer:
                 if valid is None:
                     progress.say(f"epoch {history.epochs} done")
                 else:
-                    passage = Passage(valid.ids, self.training.offsets(self._context, of_valid=True))
-                    with parametrize.cached():
-                        log_probs = scoring.read(self.average, passage).log_probs
-                    history.costs.append(-float(log_probs.mean(where=valid.scored)))
+                    history.costs.append(self._cost(self.average, self._validated))
                     progress.say(f"epoch {history.epochs}: validation perplexity {10 ** history.costs[-1]:.3f}")
                 if history.best_epoch == history.epochs:
                     self.best.load_state_dict(self.average.state_dict())

@@ -1,7 +1,7 @@
 """The family `pretrained`. Transformers is imported only once a model is made or opened."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from lrlm_core._support.settings import option
@@ -68,8 +68,7 @@ class PretrainedModel(NetworkModel):
         network = hub.network(settings.from_, training.vocabulary)
         planned, epochs = training.schedule or [settings.epochs] * 2
         info, trained = fitting.run(network, training, settings, planned, epochs, [cls.family, settings.from_])
-        chosen = {name: value for name, value in asdict(settings).items() if name not in ("checkpoint", "resume")}
-        return cls(training.vocabulary, info | {"settings": chosen, "source": network.source}, trained)
+        return cls(training.vocabulary, info | {"settings": settings.stored(), "source": network.source}, trained)
 
     @classmethod
     def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:

@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from lrlm_core._support.storage import Header
 from lrlm_core.errors import LrlmError
-from lrlm_core.neural.network import PADDING, SEGMENT, Backbone
+from lrlm_core.neural.network import PADDING, SEGMENT, Backbone, Prediction
 from lrlm_core.text.tokenisers import Tokeniser
 from lrlm_core.text.tokens import BOS, EOS, MARKERS
 from lrlm_core.text.vocabulary import Vocabulary
@@ -49,7 +49,8 @@ class Causal(Backbone):
     def logits(self, features: Tensor) -> Tensor:
         return features
 
-    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
+    def loss(self, prediction: Prediction, targets: Tensor) -> Tensor:
+        features = prediction.features
         return F.cross_entropy(features.flatten(0, 1).float(), targets.flatten(), ignore_index=PADDING, reduction="sum")
 
     def optimisers(self, rate: float, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
