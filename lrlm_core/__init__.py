@@ -6,13 +6,31 @@ from typing import TYPE_CHECKING, Any
 from lrlm_core.errors import LrlmError
 
 if TYPE_CHECKING:
-    from lrlm_core.api import compare, evaluate, load, mix, predict, prepare, prune, rescore, sample, score, train
+    from lrlm_core.api import (
+        compare,
+        decode,
+        evaluate,
+        export,
+        keyboard,
+        load,
+        mix,
+        predict,
+        prepare,
+        prune,
+        rescore,
+        sample,
+        score,
+        train,
+    )
 
 __version__ = "0.2.0"
 __all__ = [
     "LrlmError",
     "compare",
+    "decode",
     "evaluate",
+    "export",
+    "keyboard",
     "load",
     "mix",
     "predict",

@@ -2,11 +2,12 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
+import xxhash
 
 from lrlm_core._support import storage
 from lrlm_core._support.arrays import Floats, Ids, Ints, Mask
@@ -16,7 +17,7 @@ from lrlm_core._support.settings import Settings, option
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.preparation import Preparation
-from lrlm_core.text.tokens import Tokens, document_offsets, previous_tokens, sentence_offsets
+from lrlm_core.text.tokens import BOS, EOS, WORD_END, Tokens, document_offsets, previous_tokens, sentence_offsets
 from lrlm_core.text.vocabulary import Encoded, Vocabulary, VocabularySettings
 
 __all__ = ["Cost", "Model", "Passage", "Scored", "Settings", "State", "Training", "context_option", "is_arpa", "option"]
@@ -53,6 +54,15 @@ class Passage(NamedTuple):
 class Scored(NamedTuple):
     log_probs: Floats
     boundaries: Floats | None = None  # At each place, the log of the total probability of the boundary tokens.
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A point in a text, as `Model.advance` gives it. Two are equal if the same tokens led to them."""
+
+    digest: bytes = b""
+    state: State = field(default=None, compare=False, repr=False)
+    token: int = field(default=BOS, compare=False)  # The last one, which `state` has not yet been fed.
 
 
 def context_option() -> Any:
@@ -187,7 +197,7 @@ class Model(ABC):
             for position in range(lengths[batch].max(initial=0)):
                 places = offsets[batch[lengths[batch] > position]] + position
                 states, log_probs = self.step(states[: len(places)], inputs[places].tolist())
-                totals[places] = np.log10(np.exp(log_probs * np.float32(math.log(10))) @ passage.boundary)
+                totals[places] = self.vocabulary.log_ending(log_probs)
         return totals
 
     @property
@@ -202,6 +212,86 @@ class Model(ABC):
         A sentence starts from the state None and the token BOS. In a model that looks back over the document, only the
         first does, and each later one goes on from the EOS before it.
         """
+
+    def follow(self, state: State, token: int, runs: Sequence[Sequence[int]]) -> tuple[State, Floats]:
+        """Score other ways of going on from a state and a token: a row for each run of tokens, padded with zeros.
+
+        A run may end in WORD_END. If there is just one, the state that is returned has been fed all but its last token.
+        """
+        scores = np.zeros((len(runs), max(map(len, runs))), np.float32)
+        states: dict[tuple[int, ...], State] = {(): state}
+        fed = [(token, *run) for run in runs]
+        for depth in range(scores.shape[1]):
+            paths = list(dict.fromkeys(run[: depth + 1] for run in fed if len(run) > depth + 1))
+            after, log_probs = self.step([states[path[:-1]] for path in paths], [path[-1] for path in paths])
+            states, rows = dict(zip(paths, after, strict=True)), dict(zip(paths, log_probs, strict=True))
+            for index, run in enumerate(fed):
+                if len(run) > depth + 1:
+                    row, wanted = rows[run[: depth + 1]], run[depth + 1]
+                    scores[index, depth] = self.vocabulary.log_ending(row) if wanted == WORD_END else row[wanted]
+        return after[0], scores
+
+    def begin(self) -> Hashable:
+        """Start a text, for `advance`.
+
+        Returns:
+            A state. It can be hashed, and is never changed. An n-gram's states are equal where their futures are.
+
+        Example:
+            >>> model = lrlm.train("ngram", ["ngiya ekhaya", "uya ekhaya"], order=2)
+            >>> model.advance(model.begin(), "</s>")[1] == model.begin()
+            True
+        """
+        return Place()
+
+    def advance(self, state: Any, word: str) -> tuple[float, Hashable]:
+        """Score one more word, as a decoder does.
+
+        Args:
+            state: From `begin` or `advance`.
+            word: The next word, or `</s>` to end the sentence.
+
+        Returns:
+            Its base-10 log-probability, as in the `word_log_probs` of `score`, and the state after it.
+
+        Example:
+            >>> model = lrlm.train("ngram", ["ngiya ekhaya", "uya ekhaya"], order=2)
+            >>> _, state = model.advance(model.begin(), "ngiya")
+            >>> model.advance(state, "ekhaya")[0] > model.advance(state, "uya")[0]
+            True
+        """
+        if not (ids := self.vocabulary.ids_of_word(word, self.starts_sentence(state))):
+            return 0.0, state
+        after, scores = self.follow(state.state, state.token, [ids])
+        if ids[-1] == EOS and self.looks_back == "sentence":
+            return float(scores.sum()), Place()
+        digest = xxhash.xxh3_128_digest(state.digest + np.array(ids, np.int32).tobytes())
+        return float(scores.sum()), Place(digest, after, ids[-1])
+
+    def unfed(self, state: Any) -> tuple[State, int]:
+        """A state of `advance`, as `step` and `follow` take it."""
+        return state.state, state.token
+
+    def starts_sentence(self, state: Any) -> bool:
+        return state.token in (BOS, EOS)
+
+    def whole_words(self, state: Any, words: Sequence[str]) -> Floats:
+        """The log-probability that each of some prepared words comes next, and ends there.
+
+        A word's pieces do not say that it ends: the next word's first piece does. That cost is moved to the word that
+        ends (Pimentel and Meister 2024), so that all words' probabilities sum to one at most.
+        """
+        first, spells = self.starts_sentence(state), self.vocabulary.subwords is not None
+        runs = [self.vocabulary.ids_of_word(word, first) for word in words]
+        runs = [(*run, WORD_END) if spells and run != (EOS,) else run for run in runs]
+        if first or not spells:
+            return self.follow(*self.unfed(state), runs)[1].sum(axis=1, dtype=np.float64)
+        totals = self.follow(*self.unfed(state), [*runs, (WORD_END,)])[1].sum(axis=1, dtype=np.float64)
+        return totals[:-1] - max(totals[-1], -300)
+
+    def parts(self) -> Iterator[tuple["Model", float]]:
+        """The models of one family each that it is made of, with their weights."""
+        yield self, 1.0
 
     def draw(self, states: Sequence[State], tokens: Sequence[int], uniforms: Floats) -> tuple[list[State], list[int]]:
         """Like `step`, but with a token from each distribution, chosen by a uniform random number for each."""

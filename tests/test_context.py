@@ -103,6 +103,31 @@ def test_stepping_through_a_document_gives_its_scores(model, text):
     assert lrlm_core.evaluate(model, text.test[:8]).log_probs == pytest.approx(stepped, abs=3e-4)
 
 
+def test_advancing_word_by_word_gives_the_scores_and_states_can_be_hashed(model, text):
+    def walked(lines):
+        state, log_probs = model.begin(), []
+        for word in " </s> ".join([*lines, ""]).split():
+            log_prob, state = model.advance(state, word)
+            log_probs.append(log_prob)
+        return log_probs, state
+
+    lines = [*text.test[:4], "ǃxõo"]
+    log_probs, state = walked(lines)
+    assert log_probs == pytest.approx(lrlm_core.score(model, lines).word_log_probs, abs=1e-3)
+    assert {state: "seen"}[walked(lines)[1]] == "seen"
+    assert (state == model.begin()) == (model.looks_back == "sentence")
+
+
+def test_a_whole_words_probability_is_that_of_its_pieces_and_its_end(model, text):
+    """A mixture that gives the model all the weight computes the same from whole texts."""
+    other = lrlm_core.train("ngram", text.train[:50], order=1)
+    reference = model if model.family == "word-mixture" else lrlm_core.mix([model, other], weights=[1, 0])
+    first, *words = text.test[0].split()[:4]
+    for context, state in (([], model.begin()), ([first], model.advance(model.begin(), first)[1])):
+        expected = [lrlm_core.score(reference, [[*context, word]]).log_probs[-2] for word in words]
+        assert model.whole_words(state, words) == pytest.approx(expected, abs=1e-3)
+
+
 def test_prediction_and_sampling_use_earlier_sentences_but_rescoring_does_not(model, text):
     alone, after = (lrlm_core.predict(model, context) for context in ("", f"{text.test[0]}\n"))
     assert (alone != after) == (model.looks_back == "document")

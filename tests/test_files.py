@@ -11,7 +11,7 @@ import pytest
 import lrlm_core
 from lrlm_core import LrlmError
 from lrlm_core._support import limits
-from lrlm_core.evaluation.error_rates import edit_distance
+from lrlm_core.evaluation.error_rates import word_errors
 
 pytestmark = pytest.mark.usefixtures("files")
 
@@ -96,7 +96,7 @@ def test_training_that_cannot_fit_is_refused_before_it_starts(monkeypatch):
 
 def test_long_utterances_and_prefixes():
     words = list(map(str, range(10_000)))
-    assert edit_distance(words, ["x", *words[:5000], *words[5002:]]) == 3
+    assert word_errors([" ".join(words)], " ".join(["x", *words[:5000], *words[5002:]])) == [3]
     assert lrlm_core.predict(lrlm_core.train("ngram", ["ab"], unit="char"), prefix="a" * 10_000) == []
 
 

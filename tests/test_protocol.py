@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import lrlm_core
 from lrlm_core import LrlmError
 from lrlm_core.evaluation import scores as scoring
-from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
+from lrlm_core.evaluation.bootstrap import Bootstrap
 from lrlm_core.evaluation.interpolation import interpolate
 from lrlm_core.evaluation.scores import END, PUNCTUATION, SCORED, Scores
 from lrlm_core.families import TRAINABLE
@@ -255,13 +255,13 @@ def test_the_standard_error_is_the_thesis():
 def test_the_bootstrap_is_paired_and_as_wide_as_theory_says():
     costs = np.random.default_rng(1).normal(2, 0.5, 2000)
     first, second = given_scores(*10**-costs), given_scores(*10**-costs / 2)
-    bootstrap = Bootstrap(np.arange(2000), 1000, 1)
+    bootstrap = Bootstrap(np.arange(2000), np.ones(2000, int), 1000, 1)
     of_first, of_second = bootstrap.each("perplexity", [[first], [second]])
-    _, low, high = Interval.of(np.log10(of_first))
+    _, low, high = bootstrap.interval(np.log10(of_first))
     assert high - low == pytest.approx(2 * 1.96 * costs.std() / math.sqrt(2000), rel=0.1)
-    assert Interval.of(of_second / of_first) == pytest.approx((2, 2, 2))
-    sorted_documents = Bootstrap(np.argsort(np.argsort(costs)) // 100, 1000, 1)
-    assert np.ptp(Interval.of(np.log10(sorted_documents.each("perplexity", [[first]])[0]))) > 5 * (high - low)
+    assert of_second / of_first == pytest.approx(2)
+    documents = Bootstrap(np.argsort(np.argsort(costs)) // 100, np.ones(2000, int), 1000, 1)
+    assert np.ptp(documents.interval(np.log10(documents.each("perplexity", [[first]])[0]))) > 5 * (high - low)
 
 
 @pytest.mark.parametrize("kind", ["agglutinating", "isolating"])

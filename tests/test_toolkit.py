@@ -13,7 +13,7 @@ import lrlm_core
 from lrlm_core import LrlmError
 from lrlm_core._support.drawing import pick
 from lrlm_core.decoding.keyboard import type_out
-from lrlm_core.evaluation.error_rates import edit_distance
+from lrlm_core.evaluation.error_rates import word_errors
 from lrlm_core.text.vocabulary import read_tokens
 
 TINY = ["ngiya ekhaya"] * 5 + ["ngiya esikoleni"] * 3 + ["uya emsebenzini", "ngiya khona"]
@@ -103,7 +103,7 @@ def test_predicting_words(unit):
 
 def test_keystrokes_by_hand():
     """With one suggestion: ngiya is offered at once; esikoleni after `es`; zz never."""
-    typing = type_out(lrlm_core.train("ngram", TINY), read_tokens(["ngiya esikoleni", "zz"], None), suggestions=1)
+    typing, _ = type_out(lrlm_core.train("ngram", TINY), read_tokens(["ngiya esikoleni", "zz"], None), suggestions=1)
     assert np.array(typing).tolist() == [[2, 1], [1, 0], [1, 0], [16, 3], [1 + 3, 3]]
 
 
@@ -166,9 +166,4 @@ def test_rescoring(lrlm, files):
 
 
 def test_edit_distance():
-    assert [edit_distance(*pair) for pair in (("kitten", "sitting"), ("", "ab"), ("ab", ""), ("ab", "ba"))] == [
-        3,
-        2,
-        2,
-        2,
-    ]
+    assert word_errors(["k i t t e n", "", "i s t t i n g"], "s i t t i n g") == [3, 7, 2]

@@ -8,7 +8,7 @@ import pytest
 
 import lrlm_core
 from lrlm_core import LrlmError
-from lrlm_core.decoding.word_prediction import predictor_of
+from lrlm_core.decoding.sampling import draw_word
 from lrlm_core.mixing import gate
 from lrlm_core.model import Model, Passage
 from lrlm_core.text.vocabulary import read_tokens
@@ -50,14 +50,14 @@ def test_a_model_with_all_the_weight_keeps_its_sentence_scores(tiny):
 def test_prediction_and_sampling_agree_with_the_scores(tiny):
     models, valid = tiny
     mixture = lrlm_core.mix(models, valid=valid)
-    expected = dict(zip([*WORDS, None], after(mixture, "b bbb aab"), strict=True))
+    expected = dict(zip([*WORDS, ""], after(mixture, "b bbb aab"), strict=True))
     suggested = lrlm_core.predict(mixture, "b bbb aab", top=4)
     assert [word for word, _ in suggested] == sorted(WORDS, key=expected.get, reverse=True)[:4]
     assert all(probability == pytest.approx(expected[word], rel=1e-3) for word, probability in suggested)
-    predictor, random = predictor_of(mixture), np.random.default_rng(1)
+    state, random = mixture.begin(), np.random.default_rng(1)
     for word in ("b", "bbb", "aab"):
-        predictor.follow(word)
-    drawn = Counter(predictor.draw(random, 1) for _ in range(3000))
+        state = mixture.advance(state, word)[1]
+    drawn = Counter(draw_word(mixture, state, random, 1) for _ in range(3000))
     assert max(abs(drawn[word] / 3000 - probability) for word, probability in expected.items()) < 0.03
 
 

@@ -6,6 +6,7 @@ ORDER = 32
 VOCABULARY = 20_000_000
 TEXT_BYTES = 2_000_000_000  # Keeps every token position within 32 bits.
 HIDDEN_UNITS = 8192
+FRAMES = 200_000  # Of one utterance: over an hour.
 
 
 def require_at_most(value: int, limit: int, what: str) -> None:

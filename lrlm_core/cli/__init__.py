@@ -16,12 +16,15 @@ _COMMANDS = {
     "eval": ("measuring:EVAL", "measure a model's perplexity on a text"),
     "score": ("measuring:SCORE", "print each line's log10 probability, tokens and unknown words"),
     "compare": ("measuring:COMPARE", "compare models or score files on one text, with paired intervals"),
-    "predict": ("decoding:PREDICT", "suggest the next word"),
-    "sample": ("decoding:SAMPLE", "draw random sentences"),
-    "rescore": ("decoding:RESCORE", "choose from n-best lists in Kaldi's layout"),
+    "predict": ("writing:PREDICT", "suggest the next word"),
+    "keyboard": ("writing:KEYBOARD", "measure the keystrokes that a model's suggestions save"),
+    "sample": ("writing:SAMPLE", "draw random sentences"),
+    "decode": ("speech:DECODE", "turn a CTC speech recogniser's output into words"),
+    "rescore": ("speech:RESCORE", "choose from n-best lists in Kaldi's layout"),
     "mix": ("training:MIX", "interpolate models"),
     "prune": ("training:PRUNE", "make an n-gram model smaller"),
     "convert": ("training:CONVERT", "convert between ARPA and the native format"),
+    "export": ("speech:EXPORT", "write a model for pyctcdecode, flashlight or Keyman"),
 }
 
 

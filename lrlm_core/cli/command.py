@@ -1,5 +1,7 @@
 """What the commands share: their form, their common options, and how they print."""
 
+import json
+import math
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -60,6 +62,18 @@ def add_as_is(parser: ArgumentParser) -> None:
 def show(lines: Iterable[str]) -> None:
     """Results go to standard output, as UTF-8."""
     files.write_text("-", "".join(f"{line}\n" for line in lines))
+
+
+def finite(figures: dict[str, Any]) -> dict[str, Any]:
+    """For JSON, which has only finite numbers."""
+    return {name: None if isinstance(own, float) and not math.isfinite(own) else own for name, own in figures.items()}
+
+
+def show_figures(figures: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        show([json.dumps(finite(figures))])
+    else:
+        show(f"{name}\t{round(figure, 4) if isinstance(figure, float) else figure}" for name, figure in figures.items())
 
 
 def tell(message: str) -> None:

@@ -1,14 +1,14 @@
 """The commands that measure a model: `eval`, `score` and `compare`."""
 
 import json
-import math
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from lrlm_core import api
-from lrlm_core.cli.command import Command, add_text_options, show, tell
+from lrlm_core.api.inputs import lines
+from lrlm_core.cli.command import Command, add_text_options, finite, show, show_figures, tell
 from lrlm_core.evaluation.scores import UNKNOWN, Scores
 from lrlm_core.text import reading, tables
 from lrlm_core.text.reader import Reader
@@ -28,11 +28,7 @@ def _eval_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
 
 
 def _eval(model: str, text: str, as_json: bool = False, **options: Any) -> None:
-    summary = api.evaluate(model, text, **options).summary()
-    if as_json:  # JSON has no infinity.
-        show([json.dumps({name: None if figure == math.inf else figure for name, figure in summary.items()})])
-    else:
-        show(f"{name}\t{round(figure, 4) if isinstance(figure, float) else figure}" for name, figure in summary.items())
+    show_figures(api.evaluate(model, text, **options).summary(), as_json)
 
 
 def _score_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
@@ -63,7 +59,7 @@ def _score(
     loaded, reader = api.load(model), Reader.taken_from(options)
     vocabulary = loaded.vocabulary
     for documents in _batches(text, reader, can_stream=loaded.looks_back == "sentence" and not adapt):
-        sentences = api.lines(vocabulary, documents, reader, as_is)
+        sentences = lines(vocabulary, documents, reader, as_is)
         scores = Scores.of(loaded, sentences, adapt=adapt)
         unknown = scores.having(UNKNOWN)
         if tokens:
@@ -93,7 +89,7 @@ def _compare(models: Sequence[str], as_json: bool = False, **options: Any) -> No
     result = api.compare(models, **options)
     if as_json:
         rows: dict[str, Any] = {"models": result.models, "differences": result.differences}
-        show([json.dumps(vars(result) | {name: [row._asdict() for row in own] for name, own in rows.items()})])
+        show([json.dumps(vars(result) | {name: [finite(row._asdict()) for row in own] for name, own in rows.items()})])
         return
     show([f"model\t{result.measure}\tlow\thigh"])
     show(f"{row.model}\t{row.value:.4f}\t{row.low:.4f}\t{row.high:.4f}" for row in result.models)

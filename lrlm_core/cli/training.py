@@ -87,11 +87,13 @@ def _convert(model: str, output: str) -> None:
 
 def _prune_arguments(parser: ArgumentParser, arguments: Sequence[str]) -> None:
     _convert_arguments(parser, arguments)
-    parser.add_argument("--threshold", type=float, help="the rise in perplexity worth an n-gram (default: 1e-7)")
+    limit = parser.add_mutually_exclusive_group()
+    limit.add_argument("--megabytes", type=float, metavar="N", help="the most that the file may take")
+    limit.add_argument("--threshold", type=float, help="the rise in perplexity worth an n-gram (default: 1e-7)")
 
 
 def _prune(model: str, output: str, **options: Any) -> None:
-    pruned = api.prune(model, **options)
+    pruned = api.prune(model, suffix=output[output.lower().rindex(".arpa") :] if is_arpa(output) else ".lm", **options)
     pruned.save(output)
     tell("kept " + ", ".join(f"{len(level):,} {order}-grams" for order, level in enumerate(pruned.levels, 1)))
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from lrlm_core._support import parallel
 from lrlm_core._support.drawing import pick
-from lrlm_core.decoding.word_prediction import MixturePredictor
-from lrlm_core.mixing.word_mixture import WordMixture
+from lrlm_core.decoding.proposals import LONGEST_WORD, Path, Proposer
+from lrlm_core.mixing.word_mixture import Places, WordMixture
 from lrlm_core.model import Model, State
-from lrlm_core.text.tokens import BOS, EOS, UNK
+from lrlm_core.text.tokens import BOS, EOS, MARKERS, UNK
 
 _BATCH = 32
 
@@ -35,15 +35,37 @@ def _next_tokens(
     return after, drawn
 
 
+def _word_of(model: Model, state: State, random: np.random.Generator, temperature: float) -> str:
+    """A random next word, which is empty at the sentence's end."""
+    proposer, boundary = Proposer(model, state), model.vocabulary.boundary
+    path: Path = ()
+    while len(path) < LONGEST_WORD:
+        logits = proposer.distributions([path])[0] * np.float32(np.log(10) / temperature)
+        allowed = logits if path or model.starts_sentence(state) else np.where(boundary, logits, -np.inf)
+        token = int(pick(allowed[None], random.random(1))[0][0])
+        if token == EOS or (path and boundary[token]):
+            break
+        path += (token,)
+    return "".join(model.vocabulary.decode(path).split())
+
+
+def draw_word(model: WordMixture, state: Places, random: np.random.Generator, temperature: float) -> str:
+    def drawn_by(index: int) -> str:
+        return _word_of(model.models[index], state.states[index], random, temperature)
+
+    word = drawn_by(random.choice(len(model.models), p=model.weights_after(state)))
+    return drawn_by(model.speller) if word == MARKERS[UNK] else word
+
+
 def _word_by_word(model: WordMixture, count: int, seed: int, temperature: float, max_words: int) -> Iterator[str]:
-    predictor = MixturePredictor(model)
+    state = model.begin()
     for number in range(count):
         random = np.random.default_rng([seed, number])
         words: list[str] = []
-        while len(words) < max_words and (word := predictor.draw(random, temperature)):
+        while len(words) < max_words and (word := draw_word(model, state, random, temperature)):
             words.append(word)
-            predictor.follow(word)
-        predictor.follow(None)
+            state = model.advance(state, word)[1]
+        state = model.advance(state, MARKERS[EOS])[1]
         yield " ".join(words)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,31 +11,71 @@ import numpy as np
 from lrlm_core._support.arrays import Floats, Ints
 from lrlm_core.evaluation.scores import Scores
 
+FEWEST_SENTENCES = 20
+FEWEST_GROUPS = 5  # Of equal size, or as many unequal ones as are worth that.
+
 
 class Interval(NamedTuple):
+    """At 95%. Its ends are not numbers where the text is too little to give them."""
+
     value: float
     low: float
     high: float
-
-    @classmethod
-    def of(cls, figures: Floats) -> "Interval":
-        """From a figure on the text itself followed by its resamples: the central 95% of those."""
-        return cls(float(figures[0]), *np.quantile(figures[1:], [0.025, 0.975]).tolist())
 
 
 class Bootstrap:
     """Resamples groups of sentences with replacement. Each result starts with the figure on the text itself."""
 
-    def __init__(self, groups: Ints, resamples: int, seed: int) -> None:
-        """`groups` labels each sentence: with its own number, or with its document's."""
+    def __init__(self, groups: Ints, lengths: Ints, resamples: int, seed: int) -> None:
+        """`groups` labels each sentence: with its own number, or with its document's. `lengths` may be in any unit."""
         self._groups = np.unique(groups, return_inverse=True)[1]
+        self._shares = np.bincount(self._groups, lengths + 1) / (lengths + 1).sum()
         self._resamples, self._seed = resamples, seed
+
+    @property
+    def effective_groups(self) -> float:
+        """How many groups of equal size would say as much (Kish 1965)."""
+        return float(1 / (self._shares**2).sum())
+
+    @property
+    def is_enough(self) -> bool:
+        return len(self._groups) >= FEWEST_SENTENCES and round(self.effective_groups, 1) >= FEWEST_GROUPS
+
+    @cached_property
+    def _widening(self) -> float:
+        """Percentiles are too close when groups are few or unequal (Hesterberg 2015).
+
+        Each group pulls the mean towards itself, which hides some spread; and the spread is itself only an estimate.
+        """
+        from scipy.special import ndtri, stdtrit
+
+        squares = self._shares**2
+        hidden = squares.sum() / (squares * (1 - 2 * self._shares + squares.sum())).sum()
+        freedom = max(squares.sum() ** 2 / (squares**2).sum() - 1, FEWEST_GROUPS - 2)
+        return math.sqrt(hidden) * stdtrit(freedom, 0.975) / ndtri(0.975)
+
+    def interval(self, figures: Floats) -> Interval:
+        """From a figure on the text itself followed by its resamples."""
+        value = float(figures[0])
+        if not self.is_enough or not np.isfinite(figures).all():
+            return Interval(value, math.nan, math.nan)
+        low, high = value + self._widening * (np.quantile(figures[1:], [0.025, 0.975]) - value)
+        return (
+            Interval(value, float(low), float(high))
+            if high - low > 1e-9 * abs(value)
+            else Interval(value, math.nan, math.nan)
+        )
 
     def _totals(self, columns: Sequence[Floats | Ints]) -> Floats:
         sums = np.column_stack([np.bincount(self._groups, column) for column in columns])
         random = np.random.default_rng(self._seed)
         draws = (random.integers(len(sums), size=len(sums)) for _ in range(self._resamples))
         return np.array([sums.sum(axis=0), *(sums[draw].sum(axis=0) for draw in draws)]).T
+
+    def ratios(self, counts: Sequence[Ints] | Ints, out_of: Ints) -> Floats:
+        """For each row of `counts`, which has a column for each sentence: its total over that of `out_of`."""
+        *totals, whole = self._totals([*counts, out_of])
+        return np.array(totals) / np.maximum(whole, 1)
 
     def each(self, measure: str, models: Sequence[Sequence[Scores]]) -> list[Floats]:
         """Each model's `perplexity` or `bits_per_character`, as the mean over its runs, such as seeds."""

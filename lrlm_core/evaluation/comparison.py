@@ -11,12 +11,11 @@ import numpy as np
 from lrlm_core._support import notes
 from lrlm_core._support.arrays import Floats
 from lrlm_core.errors import LrlmError
-from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
+from lrlm_core.evaluation.bootstrap import FEWEST_SENTENCES, Bootstrap
 from lrlm_core.evaluation.scores import Scores
 
 Measure = Literal["perplexity", "bits_per_character"]
 
-FEWEST_GROUPS = 20  # Resampling fewer sentences or documents than this gives intervals that are too narrow.
 _CONTEXT = "|context:document"
 
 
@@ -38,9 +37,9 @@ class Difference(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, model: str, own: Floats, baseline: str, other: Floats) -> "Difference":
+    def of(cls, bootstrap: Bootstrap, model: str, own: Floats, baseline: str, other: Floats) -> "Difference":
         """From both models' figures on the same resamples."""
-        return cls(model, baseline, float(own[0] - other[0]), *Interval.of(100 * (own / other - 1)))
+        return cls(model, baseline, float(own[0] - other[0]), *bootstrap.interval(100 * (own / other - 1)))
 
 
 @dataclass(frozen=True)
@@ -87,8 +86,8 @@ def _objections(named: Mapping[str, Scores]) -> Iterator[str]:
                 "bits per character, and its perplexity is over other tokens than the rest's. Train them all with "
                 "one --vocabulary, or with a subword --unit"
             )
-    if (count := len(reference.offsets) - 1) < FEWEST_GROUPS:
-        yield f"the text has {count} sentences, and an interval needs {FEWEST_GROUPS} or more"
+    if (count := len(reference.offsets) - 1) < FEWEST_SENTENCES:
+        yield f"the text has {count} sentences, and an interval needs {FEWEST_SENTENCES} or more"
 
 
 def compare(named: Mapping[str, Scores], resamples: int, seed: int) -> Comparison:
@@ -100,13 +99,18 @@ def compare(named: Mapping[str, Scores], resamples: int, seed: int) -> Compariso
     first = next(iter(named.values()))
     measure = fair_measure(list(named.values()))
     assert measure is not None and first.documents is not None
-    by_document = FEWEST_GROUPS <= len(np.unique(first.documents)) < len(first.documents)
-    bootstrap = Bootstrap(first.documents if by_document else np.arange(len(first.documents)), resamples, seed)
+    lengths = np.diff(first.offsets) if first.characters is None else first.characters
+    bootstrap = Bootstrap(first.documents, lengths, resamples, seed)
+    if not (by_document := bootstrap.is_enough and len(np.unique(first.documents)) < len(first.documents)):
+        bootstrap = Bootstrap(np.arange(len(lengths)), lengths, resamples, seed)
     resampled = dict(zip(named, bootstrap.each(measure, [[scores] for scores in named.values()]), strict=True))
     return Comparison(
         measure,
-        [Figure(name, *Interval.of(figures)) for name, figures in resampled.items()],
-        [Difference.of(name, resampled[name], other, resampled[other]) for other, name in combinations(named, 2)],
+        [Figure(name, *bootstrap.interval(figures)) for name, figures in resampled.items()],
+        [
+            Difference.of(bootstrap, name, resampled[name], other, resampled[other])
+            for other, name in combinations(named, 2)
+        ],
         len(first.documents),
         "documents" if by_document else "sentences",
     )

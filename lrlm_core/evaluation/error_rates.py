@@ -1,30 +1,56 @@
-"""Word error rates."""
+"""Word and character error rates, with paired intervals over utterances."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from lrlm_core.errors import LrlmError
+from lrlm_core._support.arrays import Ints
+from lrlm_core.evaluation.bootstrap import Bootstrap
+
+_RESAMPLES = 1000
 
 
-def edit_distance(hypothesis: Sequence[str], reference: Sequence[str]) -> int:
+class ErrorRate(NamedTuple):
+    """Shares of the references' length. An interval is not a number if there are too few utterances for one."""
+
+    value: float
+    low: float
+    high: float
+    first_pass: float
+    change: float  # From the first pass. Below zero, there are fewer errors.
+    change_low: float
+    change_high: float
+
+
+def word_errors(hypotheses: Sequence[str], reference: str) -> list[int]:
     from rapidfuzz.distance import Levenshtein
 
     numbers: dict[str, int] = {}  # Words would be compared by their hashes.
-    return Levenshtein.distance(
-        *([numbers.setdefault(word, len(numbers)) for word in words] for words in (hypothesis, reference))
+    right, *others = (
+        [numbers.setdefault(word, len(numbers)) for word in text.split()] for text in (reference, *hypotheses)
     )
+    return [Levenshtein.distance(other, right) for other in others]
+
+
+def errors_and_lengths(
+    systems: Sequence[Sequence[str]], references: Sequence[str], by_character: bool = False
+) -> tuple[Ints, Ints]:
+    """A row of errors for each system, with a column for each utterance."""
+    from rapidfuzz.distance import Levenshtein
+
+    rows = list(zip(references, *systems, strict=True))
+    if by_character:
+        errors = [[Levenshtein.distance(text, right) for text in texts] for right, *texts in rows]
+    else:
+        errors = [word_errors(texts, right) for right, *texts in rows]
+    return np.array(errors).T, np.array([len(right if by_character else right.split()) for right in references])
 
 
 def error_rates(
-    lists: Mapping[str, Sequence[str]], best: Mapping[str, str], references: Mapping[str, str]
-) -> tuple[float, float, float]:
-    """Of the chosen, the first and the closest hypotheses. An utterance with none has all its words wrong."""
-    if missing := [utterance for utterance in lists if utterance not in references]:
-        raise LrlmError(f"the references lack the utterance {missing[0]}")
-    errors = np.zeros(3)
-    for utterance, reference in references.items():
-        distances = {text: edit_distance(text.split(), reference.split()) for text in lists.get(utterance, [""])}
-        errors += distances[best.get(utterance, "")], next(iter(distances.values())), min(distances.values())
-    chosen, first, oracle = (errors / max(1, sum(len(words.split()) for words in references.values()))).tolist()
-    return chosen, first, oracle
+    chosen: Sequence[str], first_pass: Sequence[str], references: Sequence[str], by_character: bool = False
+) -> ErrorRate:
+    errors, lengths = errors_and_lengths([chosen, first_pass], references, by_character)
+    bootstrap = Bootstrap(np.arange(len(lengths)), lengths, _RESAMPLES, 1)
+    own, first = bootstrap.ratios(errors, lengths)
+    return ErrorRate(*bootstrap.interval(own), float(first[0]), *bootstrap.interval(own - first))

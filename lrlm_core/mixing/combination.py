@@ -1,7 +1,7 @@
 """What mixtures of one unit and of several have in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -42,6 +42,10 @@ class Combination(Model):
     def weights(self) -> list[float]:
         """One for each model that was given to `mix`."""
         return self.info["weights"]
+
+    def parts(self) -> Iterator[tuple[Model, float]]:
+        for model, weight in zip(self.models, self.info["weights"], strict=True):
+            yield from ((part, weight * share) for part, share in model.parts())
 
     @abstractmethod
     def fit_weights(self, valid: Tokens) -> None: ...

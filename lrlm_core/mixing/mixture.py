@@ -62,6 +62,17 @@ class Mixture(Combination):
             parts.append(log_probs.take(member.own_ids, axis=1) + member.log_shares)
         return list(zip(*after, strict=True)), mixed_log_probs(parts, self.weights)
 
+    def follow(self, state: State, token: int, runs: Sequence[Sequence[int]]) -> tuple[State, Floats]:
+        after, parts = [], []
+        for model, member, (own_state,), (own_token,) in self._shared_out([state], [token]):
+            own_runs = runs if self.vocabulary.subwords else [member.own_ids[list(run)].tolist() for run in runs]
+            own_state, scores = model.follow(own_state, own_token, own_runs)
+            for row, run in () if self.vocabulary.subwords else zip(scores, runs, strict=True):
+                row[: len(run)] += member.log_shares[list(run)]
+            after.append(own_state)
+            parts.append(scores)
+        return tuple(after), mixed_log_probs(parts, self.weights)
+
     def draw(self, states: Sequence[State], tokens: Sequence[int], uniforms: Floats) -> tuple[list[State], list[int]]:
         """Each token comes from one model, chosen by weight. A model's <unk> stands for any word that it lacks."""
         with np.errstate(divide="ignore"):

@@ -1,7 +1,8 @@
 """A mixture of models with different units, word by word."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,15 +12,19 @@ from lrlm_core.mixing import gate, reading
 from lrlm_core.mixing.combination import Combination
 from lrlm_core.model import Model, Passage, Scored, State
 from lrlm_core.text.preparation import Preparation
-from lrlm_core.text.tokens import BOS, EOS, UNK, Tokens, previous_tokens
+from lrlm_core.text.tokens import BOS, EOS, MARKERS, UNK, Tokens, previous_tokens
 from lrlm_core.text.vocabulary import OpenVocabulary
 
 
-def _by_word(model: Model, text: Tokens, adapt: bool) -> Floats:
-    """A subword model's score for each word, which pays for the word's own end (Pimentel and Meister 2024).
+class Places(NamedTuple):
+    """A state of `advance`."""
 
-    The piece that starts the next word would otherwise pay for it, and a mixture could change models to avoid that.
-    """
+    states: tuple[Hashable, ...]  # Each model's.
+    recent: tuple[tuple[float, ...], ...] = ()  # Each model's score for the last words of the sentence.
+
+
+def _by_word(model: Model, text: Tokens, adapt: bool) -> Floats:
+    """`Model.whole_words` for each word of a text. If the next word paid for its end, a mixture could avoid that."""
     ids = model.vocabulary.encode(text).ids
     starts = np.flatnonzero(model.vocabulary.word_starts(ids))
     if len(starts) != len(text.ids):
@@ -86,6 +91,37 @@ class WordMixture(Combination):
     def read_adapting(self, passage: Passage, rate: float) -> Scored:
         """Each model adapts on its own unit, with its own cache."""
         return self._mixed(passage, adapt=True)
+
+    def begin(self) -> Places:
+        return Places(tuple(model.begin() for model in self.models))
+
+    def starts_sentence(self, state: Places) -> bool:
+        return not state.recent
+
+    def weights_after(self, state: Places) -> Floats:
+        rows = np.array([*state.recent, np.zeros(len(self.models))])
+        return self.weights_at(rows, np.arange(len(rows)) == 0)[-1]
+
+    def _parts_after(self, state: Places, words: Sequence[str]) -> Floats:
+        pairs = zip(self.models, state.states, strict=True)
+        parts = np.column_stack([model.whole_words(own, words) for model, own in pairs])
+        for index, model in enumerate(self.models):
+            lacking = list(map(model.vocabulary.lacks, words))
+            parts[lacking, index] += parts[lacking, self.speller]
+        return parts
+
+    def whole_words(self, state: Places, words: Sequence[str]) -> Floats:
+        return gate.mixed(self._parts_after(state, words), self.weights_after(state))
+
+    def advance(self, state: Places, word: str) -> tuple[float, Places]:
+        log_prob = 0.0
+        for each in self.models[self.speller].vocabulary.prepared(word):
+            parts = self._parts_after(state, [each])
+            log_prob += float(gate.mixed(parts, self.weights_after(state))[0])
+            recent = () if each == MARKERS[EOS] else (*state.recent, tuple(parts[0].tolist()))[-gate.LOOK_BACK :]
+            pairs = zip(self.models, state.states, strict=True)
+            state = Places(tuple(model.advance(own, each)[1] for model, own in pairs), recent)
+        return log_prob, state
 
     def log_probs(self, ids: Ids) -> Floats:
         raise LrlmError("a mixture of different units has no list of tokens; give it text, with `score`")

@@ -63,6 +63,11 @@ class NetworkModel(Model):
 
         return scoring.step(self.network, states, tokens)
 
+    def follow(self, state: State, token: int, runs: Sequence[Sequence[int]]) -> tuple[State, Floats]:
+        from lrlm_core.neural import scoring
+
+        return scoring.follow(self.network, state, token, runs, self.vocabulary.boundary)
+
     def arrays(self) -> Arrays:
         return {name: weights.cpu().numpy() for name, weights in self.network.distinct_weights().items()}
 

@@ -13,8 +13,8 @@ from lrlm_core._support.arrays import Floats, Ints, Mask, ranges
 from lrlm_core.model import Passage, Scored, State
 from lrlm_core.neural import devices
 from lrlm_core.neural.batches import by_length, padded
-from lrlm_core.neural.network import PADDING, SEGMENT, Backbone, Prediction
-from lrlm_core.text.tokens import BOS, previous_tokens
+from lrlm_core.neural.network import PADDING, SEGMENT, Backbone, Memory, Prediction
+from lrlm_core.text.tokens import BOS, WORD_END, previous_tokens
 
 _MOST_LOGITS = 1 << 25
 _LEAST = 1e-37  # The gradient of the logarithm of zero would be no number.
@@ -41,6 +41,17 @@ def _figures(log_probs: Tensor, targets: Tensor, boundary: Mask | None) -> Tenso
     return torch.stack(figures)
 
 
+def _in_segments(
+    network: Backbone, inputs: Tensor, targets: Tensor, boundary: Mask | None, memory: Memory | None = None
+) -> tuple[Floats, Memory]:
+    parts = []
+    for given, wanted in zip(inputs.split(SEGMENT, dim=1), targets.split(SEGMENT, dim=1), strict=True):
+        prediction, memory = network.predict(given, memory)
+        parts.append(_figures(distributions(network, prediction), wanted, boundary))
+    assert memory is not None
+    return torch.cat(parts, dim=2).cpu().numpy(), memory
+
+
 @devices.scoring()
 def read(network: Backbone, passage: Passage) -> Scored:
     """Each stretch between `offsets` is scored apart. Equal ones are scored once, so they agree to the last bit."""
@@ -58,12 +69,9 @@ def read(network: Backbone, passage: Passage) -> Scored:
     budget = min(_ROWS * SEGMENT, _MOST_LOGITS // network.words)
     for group in by_length(stops - reads, budget, longest=SEGMENT):
         given, targets = padded(ids, inputs, reads[group], (stops - reads)[group], network.device)
-        memory, parts = None, []
-        for piece, wanted in zip(given.split(SEGMENT, dim=1), targets.split(SEGMENT, dim=1), strict=True):
-            prediction, memory = network.predict(piece, memory)
-            parts.append(_figures(distributions(network, prediction), wanted, boundary))
+        figures, _ = _in_segments(network, given, targets, boundary)
         counted = (targets != PADDING).cpu().numpy() & (np.arange(targets.shape[1]) >= (starts - reads)[group, None])
-        scores[:, ranges(starts[group], (stops - starts)[group])] = torch.cat(parts, dim=2).cpu().numpy()[:, counted]
+        scores[:, ranges(starts[group], (stops - starts)[group])] = figures[:, counted]
     return Scored(*scores[:, ranges(np.array(first, int), np.diff(offsets))])
 
 
@@ -115,3 +123,18 @@ def step(network: Backbone, states: Sequence[State], tokens: Sequence[int]) -> t
         for index, state in zip(indices, zip(*memory, strict=True), strict=True):
             after[index] = state
     return after, log_probs
+
+
+@devices.scoring()
+def follow(
+    network: Backbone, state: State, token: int, runs: Sequence[Sequence[int]], boundary: Mask
+) -> tuple[State, Floats]:
+    """`Model.follow`, in one batch."""
+    rows = np.full((len(runs), 1 + max(map(len, runs))), PADDING)
+    for row, run in zip(rows, runs, strict=True):
+        row[: len(run) + 1] = token, *run
+    both = torch.from_numpy(rows).to(network.device)
+    memory = None if state is None else tuple(part.expand(len(runs), *part.shape) for part in state)
+    (log_probs, endings), memory = _in_segments(network, both[:, :-1].clamp(min=0), both[:, 1:], boundary, memory)
+    scores = np.select([rows[:, 1:] == PADDING, rows[:, 1:] == WORD_END], [np.float32(0), endings], log_probs)
+    return tuple(part[0] for part in memory), scores

@@ -15,9 +15,10 @@ from lrlm_core._support.arrays import offsets_of
 from lrlm_core._support.files import StrPath
 from lrlm_core.errors import LrlmError
 from lrlm_core.ngram import _arpa
+from lrlm_core.ngram._automaton import Automaton
 from lrlm_core.ngram.arpa_writing import COMMENT
 from lrlm_core.ngram.assembly import RepeatedNgram, Table, assemble
-from lrlm_core.ngram.trie import Trie, advance, distributions
+from lrlm_core.ngram.trie import Trie
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.reading import open_gzip, read_limited
 from lrlm_core.text.tokens import BOS, EOS, KALDI_UNK, MARKERS, UNK, lexicon_of, words_of
@@ -87,20 +88,22 @@ class _Reader:
         trie[0].log_probs[BOS] = -np.inf
         trie[0].log_probs[UNK] = max(trie[0].log_probs[UNK], UNLISTED_UNK)
         if normalised:
-            self.check_backoffs(trie, tables)
+            self.check_backoffs(trie, tables, vocabulary)
         if len(trie) > 1 and not vocabulary.scores_unknown and (trie[1].words == UNK).any():
             vocabulary = replace(vocabulary, unk_is_word=True)
         return trie, vocabulary, normalised
 
-    def check_backoffs(self, trie: Trie, tables: list[Table]) -> None:
+    def check_backoffs(self, trie: Trie, tables: list[Table], vocabulary: Vocabulary) -> None:
         """A weight may be above one, but not so far that it gives a word a probability above one."""
+        automaton = None
         for order, table in enumerate(tables[:-1], 1):
             large = np.flatnonzero(table.backoffs > _LARGE_BACKOFF)
             for row in large[np.argsort(-table.backoffs[large])[:_MOST_CHECKED]].tolist():
-                nodes = np.full((1, len(trie)), -1, np.int32)
-                for word in table.grams[row]:
-                    nodes = advance(trie, nodes, np.array([word], np.int32))
-                if (most := distributions(trie, nodes).max()) > 0.01 and table.grams[row, -1] != EOS:
+                automaton, state = automaton or Automaton(trie, vocabulary), 0
+                for word in table.grams[row].tolist():
+                    state = automaton.feed(state, word)
+                automaton.distribution(state, log_probs := np.empty(len(vocabulary), np.float32))
+                if (most := log_probs.max()) > 0.01 and table.grams[row, -1] != EOS:
                     cause = f"{table.backoffs[row]:+g} gives a word a probability of {10.0 ** float(most):.3g}"
                     message = f"the back-off weight {cause}; it should be a base-10 logarithm"
                     self.fail_at_row(self.section_starts[order - 1], row, message)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -33,7 +34,7 @@ def write(path: StrPath, trie: Trie, vocabulary: Vocabulary, normalised: bool) -
 
 
 def _extras(vocabulary: Vocabulary, normalised: bool) -> Header | None:
-    header, _ = vocabulary.packed()
+    header, _ = replace(vocabulary, known=None).packed()
     if vocabulary.subwords:
         header["sentencepiece"] = vocabulary.subwords.proto.hex()
     plain = normalised and not (vocabulary.subwords or vocabulary.preparation or vocabulary.scores_unknown)

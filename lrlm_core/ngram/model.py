@@ -1,8 +1,9 @@
 """The n-gram family."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,9 +16,14 @@ from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.model import Cost, Model, Passage, State, Training
 from lrlm_core.ngram import counts, estimation, trie
+from lrlm_core.ngram._automaton import Automaton
 from lrlm_core.ngram.smoothing import METHODS, Evidence, find_method
 from lrlm_core.ngram.trie import Level, Trie
+from lrlm_core.text.tokens import BOS, EOS
 from lrlm_core.text.vocabulary import Vocabulary
+
+KENLM_ORDER = 6  # The highest that its usual build reads.
+_NOTHING = -2  # In place of a token that is yet to be fed.
 
 
 @dataclass(frozen=True)
@@ -72,24 +78,57 @@ class NgramModel(Model):
     def log_probs(self, ids: Ids) -> Floats:
         return trie.score(self.levels, ids)
 
-    def boundaries(self, passage: Passage) -> Floats:
-        from lrlm_core.ngram.boundaries import log_totals
+    @cached_property
+    def automaton(self) -> Automaton:
+        return Automaton(self.levels, self.vocabulary)
 
-        assert passage.boundary is not None
-        return log_totals(self.levels, passage.ids, passage.boundary)
+    def boundaries(self, passage: Passage) -> Floats:
+        return self.automaton.endings(passage.ids)
+
+    def _fed(self, state: State, token: int) -> int:
+        return state if token == _NOTHING else self.automaton.feed(state or 0, token)
 
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
-        before = np.array([[-1] * self.order if state is None else state for state in states], np.int32)
-        nodes = trie.advance(self.levels, before, np.array(tokens, np.int32))
-        return nodes.tolist(), trie.distributions(self.levels, nodes)
+        after, log_probs = (
+            list(map(self._fed, states, tokens)),
+            np.empty((len(states), len(self.vocabulary)), np.float32),
+        )
+        for state, row in zip(after, log_probs, strict=True):
+            self.automaton.distribution(state, row)
+        return after, log_probs
 
-    def pruned(self, threshold: float) -> Self:
-        from lrlm_core.ngram.pruning import prune
+    def follow(self, state: State, token: int, runs: Sequence[Sequence[int]]) -> tuple[State, Floats]:
+        scores = np.zeros((len(runs), max(map(len, runs))), np.float32)
+        return self.automaton.follow(self._fed(state, token), runs, scores), scores
 
-        self.require_probabilities("entropy pruning")
-        if not 0 <= threshold < 1:
-            raise LrlmError(f"the threshold is {threshold}; it must be from 0 to below 1, and 1e-7 is a good start")
-        return type(self)(self.vocabulary, self.info | {"pruned": threshold}, prune(self.levels, threshold))
+    def begin(self) -> int:
+        return self.automaton.start
+
+    @cached_property
+    def advance(self) -> Callable[[int, str], tuple[float, int]]:
+        """The kernel's own method, since a call through Python would take longer than the look-up."""
+        return self.automaton.advance
+
+    def unfed(self, state: int) -> tuple[State, int]:
+        return state, _NOTHING
+
+    def starts_sentence(self, state: int) -> bool:
+        return state == self.automaton.start
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name not in ("automaton", "advance")}
+
+    def for_kenlm(self) -> Self:
+        """KenLM refuses a model of order 1, so that gets one bigram, which changes no score."""
+        if self.order > 1:
+            return self
+        (words,) = self.levels
+        starts, last = (np.arange(len(words) + 1) > BOS).astype(np.int32), np.array([EOS], np.int32)
+        levels = [
+            replace(words, backoffs=np.zeros_like(words.log_probs)),
+            Level(starts, last, words.log_probs[last], words.backoffs),
+        ]
+        return type(self)(self.vocabulary, self.info, levels)
 
     def arrays(self) -> Arrays:
         numbered = enumerate(self.levels, 1)

@@ -107,30 +107,6 @@ def conditional(trie: Trie, grams: Ids) -> Floats:
     return scores
 
 
-def advance(trie: Trie, nodes: Ids, tokens: Ids) -> Ids:
-    """Row i of `nodes` holds the n-gram of each order that ends a history, or -1; return those after one more token."""
-    after = np.empty_like(nodes)
-    after[:, 0] = tokens
-    for index, level in enumerate(trie[1:], 1):
-        after[:, index] = _search.children(level.starts, level.words, nodes[:, index - 1].copy(), tokens)
-    return after
-
-
-def distributions(trie: Trie, nodes: Ids) -> Floats:
-    """The log-probability of every word after each history, which is given as `advance` gives it."""
-    backoffs = np.zeros(nodes.shape, np.float32)  # Column k ends as the cost of backing off to order k + 1.
-    for index in reversed(range(len(trie) - 1)):
-        known = nodes[:, index] >= 0
-        backoffs[known, index] = trie[index].backoffs[nodes[known, index]]
-        backoffs[:, index] += backoffs[:, index + 1]
-    scores = trie[0].log_probs + backoffs[:, :1]
-    for row, index in np.argwhere(nodes[:, :-1] >= 0).tolist():
-        level, context = trie[index + 1], nodes[row, index]
-        seen = slice(level.starts[context], level.starts[context + 1])
-        scores[row, level.words[seen]] = level.log_probs[seen] + backoffs[row, index + 1]
-    return scores
-
-
 def spell_out(trie: Trie) -> list[Ids]:
     """For each order, a row of word ids for each n-gram."""
     grams = [np.zeros((1, 0), np.int32)]

@@ -48,7 +48,7 @@ class PretrainedModel(NetworkModel):
 
         if units.unit != OWN_UNIT:
             raise LrlmError("a pretrained model has its own tokeniser, so it takes no unit, word list or <unk> rule")
-        vocabulary = Vocabulary.of_subwords(hub.tokeniser(settings.from_), OWN_UNIT, preparation)
+        vocabulary = Vocabulary.of_subwords(hub.tokeniser(settings.from_), OWN_UNIT, preparation, text)
         return Training(vocabulary, vocabulary.encode(text).ids, documents=text.documents)
 
     @classmethod

@@ -17,11 +17,12 @@ from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.words import is_word
 
 
-def _is_tag(token: str) -> bool:
+def is_tag(token: str) -> bool:
     return len(token) > 2 and token[0] + token[-1] in ("<>", "[]")
 
 
-def _labels(path: StrPath, text: str, language: str | None) -> list[str]:
+def from_json(path: StrPath, text: str, language: str | None) -> Any:
+    """The labels of a vocab.json, as it has them."""
     try:
         labels: Any = json.loads(text)
     except ValueError as error:
@@ -32,18 +33,18 @@ def _labels(path: StrPath, text: str, language: str | None) -> list[str]:
                 f"{path} has the letters of {len(labels)} languages; choose one by its code with --language"
             )
         labels = labels.get(language) or next(iter(labels.values()))
-    return [label for label in labels if isinstance(label, str) and label != "|"]
+    return labels
 
 
 def read(path: StrPath, language: str | None = None) -> set[str]:
     """From a wav2vec2 vocab.json, or from letters with spaces, commas or line ends between them, or nothing."""
     text = reading.read_file(path).text
     if text.lstrip().startswith(("{", '["')):
-        entries = _labels(path, text, language)
+        entries = [label for label in from_json(path, text, language) if isinstance(label, str) and label != "|"]
     else:
         lines = (line for line in reading.lines_of(text) if not line.startswith("# "))
         entries = [entry.strip(",") for line in lines for entry in line.split()]
-    spelt = " ".join(entry for entry in entries if not _is_tag(entry))
+    spelt = " ".join(entry for entry in entries if not is_tag(entry))
     letters = set(unicodedata.normalize("NFC", spelt) + " ".join(spelt.split())) - {" "}
     if not any(map(str.isalpha, letters)):
         raise LrlmError(f"{path} lists no letters")
@@ -56,7 +57,7 @@ def spellable(tokens: Tokens, letters: set[str], ignores_punctuation: bool) -> t
     """The sentences that the letters can spell, and for each other character the number of sentences that have it."""
     words_with: dict[str, list[int]] = {}
     for index, word in enumerate(tokens.words):
-        if not (letters.issuperset(word) or _is_tag(word) or (ignores_punctuation and not is_word(word))):
+        if not (letters.issuperset(word) or is_tag(word) or (ignores_punctuation and not is_word(word))):
             for character in set(word) - letters:
                 if not letters.issuperset(unicodedata.normalize("NFD", character)):  # Accents may be labels too.
                     words_with.setdefault(character, []).append(index)

@@ -100,6 +100,9 @@ class Subwords:
                 segmented[index] = [*first, *chain.from_iterable(literal + part for part in rest)]
         return segmented
 
+    def pieces_of(self, word: str) -> list[int]:
+        return self._segment([word])[0] if WORD_START in word else self._processor.encode(f" {word}")
+
     def encode(self, tokens: Tokens) -> Ids:
         used = np.flatnonzero(tokens.counts)
         segmented = self._segment([tokens.words[index] for index in used])

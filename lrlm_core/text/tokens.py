@@ -14,6 +14,7 @@ from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.reading import Document
 
 UNK, BOS, EOS = 0, 1, 2
+WORD_END = -1  # In place of a token: any of those that end the word before them.
 MARKERS = ("<unk>", "<s>", "</s>")
 KALDI_UNK = "<UNK>"  # Kaldi's spelling of the unknown word, which KenLM also takes.
 

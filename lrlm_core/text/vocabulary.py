@@ -1,14 +1,15 @@
 """Everything between text and a model's ids: preparation, the unit, the word list and the rule for unknown words."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
-from lrlm_core._support.arrays import Ids, Mask
+from lrlm_core._support.arrays import Floats, Ids, Ints, Mask, offsets_of, ranges
 from lrlm_core._support.imports import resolve
 from lrlm_core._support.settings import Settings, option
 from lrlm_core._support.storage import Arrays, Header
@@ -17,7 +18,10 @@ from lrlm_core.text import reading
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.subwords import OWN_UNIT, Subwords, parse_unit
-from lrlm_core.text.tokens import EOS, KALDI_UNK, MARKERS, UNK, Tokens, lexicon_of, words_of
+from lrlm_core.text.tokens import EOS, KALDI_UNK, MARKERS, UNK, Tokens, lexicon_of, sentence_offsets, words_of
+from lrlm_core.text.word_list import WordList
+
+_REMEMBERED_WORDS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,7 @@ class Vocabulary:
     subwords: Subwords | None = None
     preparation: Preparation | None = None
     unk_spelling: str = MARKERS[UNK]  # In an ARPA file: as the word list or the training text had it.
+    known: WordList | None = None  # An ARPA file, a mixture and a model in format 1 have none.
 
     @classmethod
     def fit(
@@ -108,7 +113,7 @@ class Vocabulary:
             subwords = Subwords.fit(tokens, settings.unit)
             kind, _ = parse_unit(settings.unit)
             unit = kind if kind == "char" else f"{kind}:{subwords.size}"
-            return cls.of_subwords(subwords, unit, preparation), subwords.encode(tokens)
+            return cls.of_subwords(subwords, unit, preparation, tokens), subwords.encode(tokens)
         kaldi_unk = _place_of_kaldi_unk(tokens.lexicon)
         in_capitals = kaldi_unk >= 0 and tokens.counts[kaldi_unk] > tokens.counts[UNK]
         if kaldi_unk >= 0:
@@ -127,18 +132,28 @@ class Vocabulary:
         maps = fixed is not None or settings.unk_first or settings.unk_below > 1
         spelling = KALDI_UNK if in_capitals else MARKERS[UNK]
         vocabulary = cls(lexicon_of(sorted(words)), "word", maps, bool(tokens.counts[UNK]), None, preparation, spelling)
-        return vocabulary, np.maximum(vocabulary.find(tokens.lexicon), UNK).take(tokens.ids)
+        own = np.maximum(vocabulary.find(tokens.lexicon), UNK)
+        counts = np.bincount(own, tokens.counts, len(vocabulary)).clip(min=1).astype(np.int32)
+        return replace(vocabulary, known=WordList(vocabulary.lexicon, counts)), own.take(tokens.ids)
 
     @classmethod
-    def of_subwords(cls, subwords: Subwords, unit: str, preparation: Preparation | None) -> "Vocabulary":
+    def of_subwords(cls, subwords: Subwords, unit: str, preparation: Preparation | None, text: Tokens) -> "Vocabulary":
         return cls(
-            lexicon_of(subwords.pieces[len(MARKERS) :]), unit, subwords=subwords, preparation=_settled(preparation)
+            lexicon_of(subwords.pieces[len(MARKERS) :]),
+            unit,
+            subwords=subwords,
+            preparation=_settled(preparation),
+            known=WordList(text.lexicon, text.counts),
         )
 
     @property
     def spells(self) -> bool:
         """Whether a model of it pays for every character of any text."""
         return self.subwords is not None
+
+    def __getstate__(self) -> dict[str, object]:
+        """For pickling, without what is cached."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(self)}
 
     def __len__(self) -> int:
         return len(self.lexicon)
@@ -188,6 +203,10 @@ class Vocabulary:
         starts[EOS] = True
         return starts
 
+    def log_ending(self, log_probs: Floats) -> Floats:
+        """Of the last axis' distributions: the log-probability that the word before ends there."""
+        return np.log10(np.maximum(np.exp(log_probs * np.float32(np.log(10))) @ self.boundary, 1e-37))
+
     def word_starts(self, ids: Ids) -> Mask:
         """The tokens that begin a word, or end a sentence."""
         return self.boundary[ids] | (np.roll(ids, 1) == EOS)
@@ -197,6 +216,53 @@ class Vocabulary:
         if not first and self.subwords and not self.subwords.first_space:
             return self.ids_of(f"a {words}")[len(self.ids_of("a")) :]
         return self.encode(Tokens.split([reading.Document("the given text", f"{words}\n")])).ids[:-1].tolist()
+
+    @cached_property
+    def letters(self) -> set[str]:
+        """The letters and accents of the training text."""
+        characters = set("".join(self.subwords.fitted_pieces if self.subwords else self.words[len(MARKERS) :]))
+        return {character for character in characters if unicodedata.category(character)[0] in "LM"}
+
+    def lacks(self, word: str) -> bool:
+        """Whether a prepared word is <unk> to it."""
+        return not self.subwords and self.lexicon.intern(word.encode(), grow=False, line_ends=False)[0] <= UNK
+
+    def prepared(self, word: str) -> list[str]:
+        """A word as the training text would have it, where it may be none or several."""
+        plain = self.preparation and self.letters.issuperset(word) and unicodedata.is_normalized("NFC", word)
+        if word and (plain or word == MARKERS[EOS] or (not self.preparation and word.isalpha())):
+            return [word]
+        return tokenise_lines(reading.read([word]), self.preparation).lines()[0].split()
+
+    @cached_property
+    def ids_of_word(self) -> Callable[..., tuple[int, ...]]:
+        """Like `ids_of`, quickly, for a word that may not be prepared, or for </s>."""
+
+        @lru_cache(_REMEMBERED_WORDS)
+        def ids(word: str, first: bool = True) -> tuple[int, ...]:
+            if word == MARKERS[EOS]:
+                return (EOS,)
+            words = self.prepared(word)
+            if self.subwords and self.unit != OWN_UNIT:
+                return tuple(piece for each in words for piece in self.subwords.pieces_of(each))
+            return tuple(self.ids_of(" ".join(words), first)) if words else ()
+
+        return ids
+
+    @cached_property
+    def _known_ids(self) -> dict[bool, tuple[Ids, Ints]]:
+        return {}
+
+    def ids_of_known(self, first: bool) -> tuple[Ids, Ints]:
+        """The pieces of the known words, end to end, and their offsets."""
+        assert self.known and self.subwords
+        before = "" if first or self.subwords.first_space else "a "
+        if bool(before) not in self._known_ids:
+            ids = self.encode(Tokens.split(reading.read(before + word for word in self.known.words))).ids
+            starts = sentence_offsets(ids)[:-1] + (len(self.ids_of("a")) if before else 0)
+            lengths = np.flatnonzero(ids == EOS) - starts
+            self._known_ids[bool(before)] = ids[ranges(starts, lengths)], offsets_of(lengths).astype(np.int64)
+        return self._known_ids[bool(before)]
 
     def decode(self, ids: Iterable[int]) -> str:
         return self.subwords.decode(ids) if self.subwords else " ".join(self.words[index] for index in ids)
@@ -209,11 +275,14 @@ class Vocabulary:
             "preparation": asdict(self.preparation) if self.preparation else None,
             "unk_spelling": self.unk_spelling,
         }
-        if self.subwords:
-            return header, {
-                "tokenizer" if self.unit == OWN_UNIT else "sentencepiece": np.frombuffer(self.subwords.proto, np.uint8)
-            }
-        return header, {"words": np.frombuffer(self.lexicon.text(), np.uint8)}
+        if not self.subwords:
+            words = {"words": np.frombuffer(self.lexicon.text(), np.uint8)}
+            return header, words | ({"known_counts": self.known.counts} if self.known else {})
+        arrays: Arrays = (
+            dict(zip(("known_words", "known_counts"), self.known.arrays(), strict=True)) if self.known else {}
+        )
+        name = "tokenizer" if self.unit == OWN_UNIT else "sentencepiece"
+        return header, {name: np.frombuffer(self.subwords.proto, np.uint8)} | arrays
 
     @classmethod
     def restore(cls, header: Header, arrays: Arrays) -> "Vocabulary":
@@ -228,7 +297,13 @@ class Vocabulary:
         preparation = Preparation.restore(header["preparation"]) if header["preparation"] else None
         flags = bool(header["scores_unknown"]), bool(header["unk_is_word"])
         spelling = KALDI_UNK if header.get("unk_spelling") == KALDI_UNK else MARKERS[UNK]
-        return cls(lexicon, header["unit"], *flags, subwords, preparation, spelling)
+        known = None
+        if "known_counts" in arrays:
+            size = np.count_nonzero(arrays["known_words"] == ord("\n")) if subwords else len(lexicon)
+            if arrays["known_counts"].shape != (size,):
+                raise ValueError("the known words do not fit their counts")
+            known = WordList(arrays["known_words"] if subwords else lexicon, arrays["known_counts"])
+        return cls(lexicon, header["unit"], *flags, subwords, preparation, spelling, known)
 
 
 @dataclass(frozen=True, eq=False)

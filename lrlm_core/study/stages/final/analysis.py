@@ -8,7 +8,7 @@ from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
 from lrlm_core._support.arrays import Floats
-from lrlm_core.evaluation.bootstrap import Bootstrap, Interval
+from lrlm_core.evaluation.bootstrap import Bootstrap
 from lrlm_core.evaluation.comparison import Difference, fair_measure
 from lrlm_core.evaluation.interpolation import interpolate
 from lrlm_core.evaluation.scores import SCORED, Scores
@@ -64,11 +64,12 @@ def _floors(corpus: SplitCorpus, generate: Mapping[str, Any], entries: Sequence[
         yield Entry("subword-floor", units[0], {}, [whole])
 
 
-def _resampled(
-    corpus: SplitCorpus, entries: Sequence[Entry], resamples: int, seed: int
-) -> dict[tuple[str, str], Floats]:
+def bootstrap_of(corpus: SplitCorpus, resamples: int, seed: int) -> Bootstrap:
+    return Bootstrap(corpus.split.groups[corpus.split.evaluation], corpus.evaluation.lengths, resamples, seed)
+
+
+def _resampled(bootstrap: Bootstrap, entries: Sequence[Entry]) -> dict[tuple[str, str], Floats]:
     """Each model's figure on the text and on its resamples, by its name and each measure that it has."""
-    bootstrap = Bootstrap(corpus.split.groups[corpus.split.evaluation], resamples, seed)
     resampled: dict[tuple[str, str], Floats] = {}
     having = {
         "perplexity": [entry for entry in entries if entry.unit == "word"],
@@ -88,9 +89,10 @@ def final(
     split, chosen = SplitCorpus.load(corpus), json.loads(selection.read_bytes())
     entries = _entries(chosen, runs)
     entries += list(_floors(split, generate, entries)) if generate else []
-    resampled, rows = _resampled(split, entries, resamples, seed), []
+    bootstrap = bootstrap_of(split, resamples, seed)
+    resampled, rows = _resampled(bootstrap, entries), []
     for entry in entries:
-        value, low, high = Interval.of(resampled[entry.model, entry.measure])
+        value, low, high = bootstrap.interval(resampled[entry.model, entry.measure])
         row = {"model": entry.model, "unit": entry.unit} | entry.settings | figures(entry.runs[0])
         for measure in ("perplexity", "bits_per_character"):
             row[measure] = row[measure] and fmean(getattr(scores, measure) for scores in entry.runs)
@@ -105,10 +107,11 @@ def differences(
 ) -> list[Row]:
     """How far each model is above or below each earlier one with which it can be compared, in percent."""
     entries = _entries(json.loads(selection.read_bytes()), runs)
-    resampled, rows = _resampled(SplitCorpus.load(corpus), entries, resamples, seed), []
+    bootstrap = bootstrap_of(SplitCorpus.load(corpus), resamples, seed)
+    resampled, rows = _resampled(bootstrap, entries), []
     for baseline, entry in combinations(entries, 2):
         if measure := fair_measure([baseline.runs[0], entry.runs[0]]):
             own, other = resampled[entry.model, measure], resampled[baseline.model, measure]
             names = {"model": entry.model, "baseline": baseline.model, "measure": measure}
-            rows.append(names | Difference.of(entry.model, own, baseline.model, other)._asdict())
+            rows.append(names | Difference.of(bootstrap, entry.model, own, baseline.model, other)._asdict())
     return rows

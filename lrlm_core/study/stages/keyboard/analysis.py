@@ -17,7 +17,7 @@ def keyboard(corpus: Path, card: Path, models: Sequence[str], words: int, sugges
     text = text.select(np.cumsum(text.lengths) - text.lengths < words)
     rows = []
     for name in models:
-        typing = type_out(families.load(file_of(card, name)), text, suggestions)
+        typing, _ = type_out(families.load(file_of(card, name)), text, suggestions)
         total, saved = typing.keys_unaided.sum(), typing.keys_unaided - typing.keys_aided
         share = saved.sum() / total
         rows.append(
