@@ -28,7 +28,7 @@ def isolezwe(bench: Bench) -> Iterator[Row]:
     ngrams = [
         f"ngram --unit {unit} --order {order} {_FITTED}" for unit, order in (("bpe", 5), ("bpe:300", 6), ("word", 4))
     ]
-    recipes = ["transformer --context document --epochs 11", *ngrams]
+    recipes = ["transformer --context document --epochs 12", *ngrams]
     return _rows(bench, "isolezwe", recipes, "bits_per_character", (1.28, 1.24))
 
 

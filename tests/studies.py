@@ -11,10 +11,13 @@ from pathlib import Path
 
 import yaml
 
+from lrlm_core.study.corpus import SplitCorpus
+from lrlm_core.study.jobs import corpora as preparing
 from lrlm_core.study.running.user_files import corpus_files
 from lrlm_core.text.artificial import Language
 
 ROOT = Path(__file__).parents[1]
+SPLIT = {"folds": 4, "evaluation_share": 0.1, "keep_repeats": False, "max_words": None, "seed": 1}
 BARE = {
     "name": "t",
     "preset": "own",
@@ -89,3 +92,16 @@ class Study:
         return {
             file.name: file.read_text() for file in (self.results / "tables").glob("*.csv") if file.stem != "timings"
         }
+
+
+def variants(folder, lines, test=(), by="sentence", valid=(), **settings):
+    def sources(name, content):
+        (folder / name).write_text("\n".join(content))
+        return [planned_source(folder / name)] if content else []
+
+    parts = sources("raw", lines), sources("valid", valid), sources("test", test)
+    preparing.prepare(folder / "prepared", *parts, {}, None, [], {"case": "lower", "split_sentences": False})
+    preparing.split(folder / "split", folder / "prepared", "x", by, **SPLIT | settings)
+    for name in ("strip", "keep"):
+        preparing.variant(folder / name, folder / "prepared", folder / "split", name)
+    return SplitCorpus.load(folder / "strip"), SplitCorpus.load(folder / "keep")

@@ -11,7 +11,6 @@ import yaml
 
 from lrlm_core import LrlmError
 from lrlm_core.study.config import parsing as config
-from lrlm_core.study.config import starter
 from lrlm_core.study.jobs import sources
 from lrlm_core.study.jobs.fetching import fetch, sha256_of
 from lrlm_core.study.running import environment, forecast
@@ -216,13 +215,3 @@ def test_the_time_left_starts_at_the_estimate_and_moves_to_the_pace():
     assert forecast.seconds_left(60, 0.001, expected=1000) < 1300  # The pace alone would say 17 hours.
     assert forecast.seconds_left(500, 0.5, expected=1000) == pytest.approx(500)
     assert forecast.seconds_left(1600, 0.8, expected=1000) == pytest.approx(400, rel=0.11)
-
-
-def test_init_splits_a_folder_of_many_articles_by_document(tmp_path):
-    for count in (3, 30):
-        (folder := tmp_path / f"{count}").mkdir()
-        for number in range(count):
-            (folder / f"{number}.txt").write_text("Ngiya ekhaya.")
-    starter.write(str(tmp_path / "s.yaml"), [str(tmp_path / "3"), str(tmp_path / "30")])
-    written = config.parse(yaml.safe_load((tmp_path / "s.yaml").read_text()))
-    assert [corpus.split_by for corpus in written.corpora] == ["sentence", "document"]

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from speech import write_speech
 
 import lrlm_core
 from lrlm_core.model import Model, Settings, option
@@ -31,15 +32,19 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_the_examples_run(page, files):
-    """Studies are only planned here."""
+def test_the_examples_run(page, files, text):
+    """Studies are only planned here, and `choose` has a few seconds."""
     Path("articles").mkdir()
-    Path("articles/1.txt").write_text(Language("isolating", 500, 1).text().replace(".\n", ". "))
+    Path("articles/1.txt").write_text(Language("isolating", 3000, 1).text().replace(".\n", ". "))
     Path("nbest.txt").write_text("utt-1 ngiya ekhaya\nutt-2 ngiya\n")
     Path("ac_cost.txt").write_text("utt-1 10\nutt-2 12\n")
     Path("references.txt").write_text("utt ngiya ekhaya\n")
     Path("transcripts.tsv").write_text("path\tsentence\na.mp3\tIşık iyi.\n")
     Path("vocab.json").write_text(json.dumps(dict(zip("|ışkiy", range(6), strict=True))))
+    if page.name == "speech.md":
+        write_speech(text)
+        rows = (f"{number}.mp3\t{line.capitalize()}.\n" for number, line in enumerate(text.train))
+        Path("transcripts.tsv").write_text("path\tsentence\n" + "".join(rows))
     if page.name == "study.md":
         Path("study.yaml").write_text("name: mine\ncorpora: [{name: a, path: train.txt}]")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -47,6 +52,7 @@ def test_the_examples_run(page, files):
         if language == "yaml":
             assert config.parse(yaml.safe_load(code)).corpora
             continue
+        code = code.replace("--minutes 30", "--minutes 0.1")
         if "lstm" in code and not find_spec("torch"):
             pytest.skip("PyTorch is not installed")
         command = (
@@ -70,7 +76,10 @@ def test_every_config_key_method_and_recipe_is_documented():
     assert not [name for name in (*METHODS, *RECIPES) if f"`{name}`" not in (ROOT / "docs" / "models.md").read_text()]
 
 
-@pytest.mark.parametrize("call", [*(getattr(lrlm_core, name) for name in lrlm_core.__all__[1:]), Model.save, option])
+@pytest.mark.parametrize(
+    "call",
+    [*(getattr(lrlm_core, name) for name in lrlm_core.__all__[1:]), Model.save, Model.begin, Model.advance, option],
+)
 def test_every_public_call_documents_its_parameters_its_result_and_an_example_that_runs(call, files):
     for name in set(inspect.signature(call).parameters) - {"self"}:
         assert re.search(rf"^ +\**{name}: \S", call.__doc__, re.MULTILINE), name

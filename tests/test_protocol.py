@@ -23,8 +23,6 @@ from lrlm_core.families import TRAINABLE
 from lrlm_core.study import trials
 from lrlm_core.study.analysis.mixtures import mixtures
 from lrlm_core.study.analysis.over_rounds import over_rounds, standard_error
-from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.jobs import corpora as preparing
 from lrlm_core.study.jobs import training
 from lrlm_core.study.jobs.data_size import FullVocabulary
 from lrlm_core.study.stages.corpora.analysis import corpora, shared_share
@@ -33,9 +31,8 @@ from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
 from lrlm_core.text.artificial import Language
 from lrlm_core.text.vocabulary import read_tokens
-from studies import planned_source
+from studies import SPLIT, variants
 
-SPLIT = {"folds": 4, "evaluation_share": 0.1, "keep_repeats": False, "max_words": None, "seed": 1}
 RAW = Language("agglutinating", 6000, 2).text().splitlines()
 
 
@@ -44,19 +41,6 @@ def cross_validate(folder, corpus, family, settings, unit="word", fraction=1):
     recipe = {"family": TRAINABLE[family], "units": {"unit": unit}, "word_list": None, "inputs": []}
     training.cross_validate(output := folder / f"{uuid4()}", folder / "corpus", recipe, [settings], 1, fraction)
     return trials.load([output])[0]
-
-
-def variants(folder, lines, test=(), by="sentence", valid=(), **settings):
-    def sources(name, content):
-        (folder / name).write_text("\n".join(content))
-        return [planned_source(folder / name)] if content else []
-
-    parts = sources("raw", lines), sources("valid", valid), sources("test", test)
-    preparing.prepare(folder / "prepared", *parts, {}, None, [], {"case": "lower", "split_sentences": False})
-    preparing.split(folder / "split", folder / "prepared", "x", by, **SPLIT | settings)
-    for name in ("strip", "keep"):
-        preparing.variant(folder / name, folder / "prepared", folder / "split", name)
-    return SplitCorpus.load(folder / "strip"), SplitCorpus.load(folder / "keep")
 
 
 def given_scores(*probabilities):
@@ -279,15 +263,16 @@ def test_the_generators_probabilities_are_those_of_its_text(kind):
 def test_paired_changes_by_hand():
     figures = {1: [100, 200, 400], 2: [90, 160, 280], 3: [99, 176, 308]}
     rows = pd.DataFrame(
-        {"corpus": "c", "order": order, "round": number, "perplexity": value}
+        {"corpus": "c", "order": order, "round": number, "perplexity": value, "folds": 10}
         for order, values in figures.items()
         for number, value in enumerate(values)
     )
     first, second, third = over_rounds(rows, "order", "previous").to_dict("records")
     assert pd.isna(first["against"]) and (second["against"], third["against"]) == (1, 2)
-    reach = 4.3027 * 10 / 3**0.5  # The changes are -10%, -20% and -30%, and Student's t has two degrees of freedom.
+    # The changes are -10%, -20% and -30%. Student's t has two degrees of freedom, and a round trains on eight folds.
+    reach = 4.3027 * 10 * (1 / 3 + 1 / 8) ** 0.5
     assert [second[key] for key in ("percent", "low", "high")] == pytest.approx([-20, -20 - reach, -20 + reach], 1e-4)
-    assert [third[key] for key in ("percent", "low", "high")] == pytest.approx([10, 10, 10])
+    assert third["percent"] == pytest.approx(10) and pd.isna(third["low"])  # An interval never has zero width.
     assert over_rounds(rows, "order", "best")["against"].fillna(0).tolist() == [2, 0, 2]
-    on_valid = rows.assign(fixed_split=True, valid_perplexity=1 + rows["order"] % 3)
+    on_valid = rows.assign(valid_perplexity=1 + rows["order"] % 3)
     assert over_rounds(on_valid, "order", "best")["best"].tolist() == [False, False, True]

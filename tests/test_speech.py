@@ -165,7 +165,7 @@ def test_rescoring_is_tuned_on_other_lists(text):
     for part, lines in (("tune", text.valid), ("test", text.test)):
         for number, line in enumerate(lines):
             truth[f"{part}{number}"], words = line, line.split()
-            for rank, each in enumerate([random.permutation(words), words, words[:-1]], 1):
+            for rank, each in enumerate([[word[::-1] for word in words], words, words[:-1]], 1):
                 lists[part][key := f"{part}{number}-{rank}"] = " ".join(each)
                 costs[key] = random.normal(0, 10)
     model = lrlm_core.train("ngram", text.train, unit="char")

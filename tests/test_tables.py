@@ -142,7 +142,7 @@ def test_a_study_reads_a_table_by_row_and_reports_what_it_decided(text, lrlm, tm
     assert "columns headline, story" in lrlm("init", "news.csv", fails=True).stderr
     lrlm("init", "news.csv", "--column", "story", "--alphabet", "letters.txt", "-o", "mine.yaml")
     (corpus,) = yaml.safe_load(Path("mine.yaml").read_text())["corpora"]
-    assert (corpus["split_sentences"], corpus["split_by"], corpus["column"]) == (True, "document", "story")
+    assert (corpus["split_sentences"], corpus["split_by"], corpus["column"]) == (True, "auto", "story")
     study = Study(tmp_path, BARE | {"corpora": [corpus], "rnn": False})
     study.run()
     found = {row["reason"]: row for row in study.table("cleaning")}

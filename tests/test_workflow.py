@@ -14,7 +14,7 @@ from studies import Study, write_corpus
 pytestmark = pytest.mark.xdist_group("workflow")
 ODD = "=1+1 <script>alert(1)</script> $(touch pwned) 5%_$x^$ {a}"
 TABLES = """corpora cleaning cross_validation ngram smoothing rnn depth recipes punctuation interpolation mixtures
-data_size subwords families learning_curves transfer final differences keyboard timings models"""
+data_size subwords families learning_curves transfer final differences keyboard timings models verdict gains doubling"""
 ONE = {"hidden": 6, "rounds": 1}
 
 
@@ -89,7 +89,8 @@ def test_no_model_beats_the_generator(study):
 def test_the_report_stands_alone_leads_with_findings_and_hides_its_code(study):
     page = Page((study.results / "report" / "index.html").read_text())
     assert all(link.startswith(("#", "data:")) for link in page.links)
-    assert page.text.index("This text is artificial") < page.text.index("Findings") < page.text.index("Table 1.")
+    assert page.text.index("This text is artificial") < page.text.index("Model to use") < page.text.index("Findings")
+    assert page.text.index("Findings") < page.text.index("Table 2.") and "hidden 6" in page.text
     assert "report.section" not in page.text and not re.search(r"\bnan\b", page.text)
     for equivalent in (
         "Table 1",

@@ -9,6 +9,7 @@ from lrlm_core._support.imports import resolve
 from lrlm_core._support.process import as_process
 
 _COMMANDS = {
+    "choose": ("study:CHOOSE", "find the best model for a corpus in a given time"),
     "study": ("study:STUDY", "run the study; takes Snakemake's options, such as --configfile"),
     "init": ("study:INIT", "write a starter config for a study"),
     "prepare": ("preparing:PREPARE", "turn raw text into tokenised sentences"),

@@ -11,7 +11,7 @@ from lrlm_core._support.settings import Settings, option
 from lrlm_core.decoding.prediction import END, Predictor
 from lrlm_core.evaluation.bootstrap import Bootstrap
 from lrlm_core.model import Model
-from lrlm_core.text.tokens import Tokens
+from lrlm_core.text.tokens import Tokens, first_words
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,6 @@ class Typed(NamedTuple):
     next_word_offered: float
     words: int
     milliseconds_per_key: float  # The median.
-
-
-def first_words(tokens: Tokens, words: int) -> Tokens:
-    return tokens.select(np.cumsum(tokens.lengths) - tokens.lengths < words)
 
 
 def type_out(model: Model, tokens: Tokens, suggestions: int = 3, any_word: bool = False) -> tuple[Typing, float]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from lrlm_core._support.arrays import Floats, Ints
 from lrlm_core.evaluation.scores import Scores
+from lrlm_core.text.splits import effective_count
 
 FEWEST_SENTENCES = 20
 FEWEST_GROUPS = 5  # Of equal size, or as many unequal ones as are worth that.
@@ -34,8 +35,7 @@ class Bootstrap:
 
     @property
     def effective_groups(self) -> float:
-        """How many groups of equal size would say as much (Kish 1965)."""
-        return float(1 / (self._shares**2).sum())
+        return effective_count(np.arange(len(self._shares)), self._shares * len(self._groups))
 
     @property
     def is_enough(self) -> bool:
@@ -51,8 +51,7 @@ class Bootstrap:
 
         squares = self._shares**2
         hidden = squares.sum() / (squares * (1 - 2 * self._shares + squares.sum())).sum()
-        freedom = max(squares.sum() ** 2 / (squares**2).sum() - 1, FEWEST_GROUPS - 2)
-        return math.sqrt(hidden) * stdtrit(freedom, 0.975) / ndtri(0.975)
+        return math.sqrt(hidden) * stdtrit(self.effective_groups - 1, 0.975) / ndtri(0.975)
 
     def interval(self, figures: Floats) -> Interval:
         """From a figure on the text itself followed by its resamples."""

@@ -21,6 +21,8 @@ class ErrorRate(NamedTuple):
     change: float  # From the first pass. Below zero, there are fewer errors.
     change_low: float
     change_high: float
+    errors: list[int]  # In each utterance.
+    lengths: list[int]
 
 
 def word_errors(hypotheses: Sequence[str], reference: str) -> list[int]:
@@ -53,4 +55,5 @@ def error_rates(
     errors, lengths = errors_and_lengths([chosen, first_pass], references, by_character)
     bootstrap = Bootstrap(np.arange(len(lengths)), lengths, _RESAMPLES, 1)
     own, first = bootstrap.ratios(errors, lengths)
-    return ErrorRate(*bootstrap.interval(own), float(first[0]), *bootstrap.interval(own - first))
+    figures = *bootstrap.interval(own), float(first[0]), *bootstrap.interval(own - first)
+    return ErrorRate(*figures, errors[0].tolist(), lengths.tolist())

@@ -5,7 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lrlm_core.neural.network import Network, width_for
+from lrlm_core.neural.network import Network
+from lrlm_core.neural.settings import FEED_FORWARD_WIDTH, width_for
 from lrlm_core.text.tokens import BOS
 
 _ACTIVATIONS = {"sigmoid": nn.Sigmoid, "tanh": nn.Tanh, "relu": nn.ReLU}
@@ -25,7 +26,7 @@ class FeedForward(Network):
 
     @staticmethod
     def shape_for(tokens: int) -> dict[str, Any]:
-        return {"hidden": width_for(tokens, 1088), "layers": 3, "dropout": 0.13}
+        return {"hidden": width_for(tokens, FEED_FORWARD_WIDTH), "layers": 3, "dropout": 0.13}
 
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
         earlier = tokens.new_full((len(tokens), self.context - 1), BOS) if memory is None else memory

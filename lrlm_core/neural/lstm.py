@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from lrlm_core.neural.network import Network, variational_dropout, width_for
+from lrlm_core.neural.network import Network, variational_dropout
+from lrlm_core.neural.settings import LSTM_WIDTH, width_for
 
 
 def _drop_weights(weights: Tensor, rate: float) -> Tensor:
@@ -33,7 +34,7 @@ class Lstm(Network):
 
     @staticmethod
     def shape_for(tokens: int) -> dict[str, Any]:
-        return {"hidden": width_for(tokens, 480), "layers": 2, "dropout": 0.17}
+        return {"hidden": width_for(tokens, LSTM_WIDTH), "layers": 2, "dropout": 0.17}
 
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
         values, memories = self.embed(tokens, self.dropout / 7), []

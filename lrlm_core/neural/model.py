@@ -10,12 +10,17 @@ from lrlm_core._support.imports import resolve
 from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.model import Cost, Model, Passage, Scored, State, Training
 from lrlm_core.neural.settings import (
+    FEED_FORWARD_WIDTH,
+    LSTM_WIDTH,
     MOST_EPOCHS,
+    TRANSFORMER_WIDTH,
     FeedForwardSettings,
     NeuralSettings,
     SequenceSettings,
     TrainingSettings,
+    batch_for,
     looks_back,
+    width_for,
 )
 from lrlm_core.text.vocabulary import Vocabulary
 
@@ -78,7 +83,10 @@ class NeuralModel(NetworkModel):
     settings, default_unit = NeuralSettings, "bpe"
     libraries: ClassVar[dict[str, str]] = {"torch": "neural"}
     architecture: ClassVar[Any]  # A `Network` class, or its address as `module:name`.
-    epoch_seconds: ClassVar[float] = 75  # The arithmetic of an epoch on a million tokens, at the default shape.
+    usual_shape: ClassVar[tuple[int, int]] = TRANSFORMER_WIDTH, 4  # Its width for a million tokens, and its layers.
+    # Measured on one core. Each is a constant, then a cost for layers × hidden², and one for vocabulary × hidden.
+    step_seconds: ClassVar[tuple[float, float, float]] = (0.0088, 2e-07, 1.1e-08)
+    token_seconds: ClassVar[tuple[float, float, float]] = (2.2e-05, 3.6e-10, 1.4e-11)
 
     @classmethod
     def _network_class(cls) -> Any:
@@ -86,13 +94,11 @@ class NeuralModel(NetworkModel):
 
     @classmethod
     def cost(cls, settings: NeuralSettings, tokens: float, types: float) -> Cost:
-        arithmetic, weights = cls.epoch_seconds * (tokens / 1e6) ** 1.6, 0.0
-        if settings.hidden or settings.layers:  # A shape of the user's may be far larger than the default.
-            hidden = settings.hidden or 480
-            weights = 10 * (settings.layers or 3) * hidden**2 + types * hidden
-            arithmetic = 6 * weights * tokens / 2e11
-        seconds = 3 + (settings.epochs or MOST_EPOCHS) * (arithmetic + tokens * 4e-5)
-        return Cost(seconds, 1500 + tokens * 300e-6 + weights * 40e-6 + types * 0.06)
+        hidden = settings.hidden or width_for(round(tokens), cls.usual_shape[0])
+        sizes = 1, (settings.layers or cls.usual_shape[1]) * hidden**2, types * hidden
+        epoch = tokens * (np.dot(cls.token_seconds, sizes) + np.dot(cls.step_seconds, sizes) / batch_for(tokens))
+        megabytes = 1500 + tokens * 300e-6 + (10 * sizes[1] + sizes[2]) * 40e-6 + types * 0.06
+        return Cost(3 + (settings.epochs or MOST_EPOCHS) * float(epoch), megabytes)
 
     @property
     def chosen_settings(self) -> dict[str, Any]:
@@ -117,12 +123,14 @@ class NeuralModel(NetworkModel):
 
 class FeedForwardModel(NeuralModel):
     family, label, architecture = "ffnn", "feed-forward", "lrlm_core.neural.feed_forward:FeedForward"
-    settings, epoch_seconds = FeedForwardSettings, 50
+    settings, usual_shape = FeedForwardSettings, (FEED_FORWARD_WIDTH, 3)
+    step_seconds, token_seconds = (0.0, 6.5e-08, 1e-09), (3.3e-06, 2.3e-11, 9.3e-12)
 
 
 class LstmModel(NeuralModel):
     family, label, architecture = "lstm", "LSTM", "lrlm_core.neural.lstm:Lstm"
-    settings, adapting_rate = SequenceSettings, 2.5e-4
+    settings, adapting_rate, usual_shape = SequenceSettings, 2.5e-4, (LSTM_WIDTH, 2)
+    step_seconds, token_seconds = (0.0031, 2.8e-07, 3.6e-09), (7.6e-06, 1.3e-10, 1.3e-11)
 
 
 class TransformerModel(NeuralModel):

@@ -13,6 +13,7 @@ from lrlm_core.neural import devices
 from lrlm_core.neural.loss import cross_entropy
 from lrlm_core.neural.muon import Muon
 from lrlm_core.neural.pointer import Copies, Pointer
+from lrlm_core.neural.settings import LARGEST_BATCH
 
 SEGMENT = 256  # A longer sentence is trained on in pieces of this length, and scored piece by piece with memory.
 PADDING = -100  # In place of a target.
@@ -37,7 +38,7 @@ def variational_dropout(values: Tensor, rate: float, training: bool) -> Tensor:
 class Backbone(nn.Module, ABC):
     """What training and scoring need of a network."""
 
-    largest_batch: ClassVar[int] = 4096  # In tokens.
+    largest_batch: ClassVar[int] = LARGEST_BATCH  # In tokens.
     adapting_window: ClassVar[int] = 32  # Tokens between updates.
     packs_sentences: ClassVar[bool] = False  # Whether it forgets at each BOS, so that sentences can share a row.
     # On running text:
@@ -144,8 +145,3 @@ class Network(Backbone):
         ]
         adam = torch.optim.AdamW(rest, rate * _ADAM_SHARE, betas=(0.9, 0.99), fused=True)
         return [Muon(matrices, rate, _MATRIX_DECAY, dtype), adam]
-
-
-def width_for(tokens: int, at_a_million: int) -> int:
-    """A width that grows with the cube root of the text's size, in steps that vectorise."""
-    return 32 * min(max(round(at_a_million * (tokens / 1e6) ** (1 / 3) / 32), 2), at_a_million // 16)

@@ -10,6 +10,8 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.model import context_option
 
 FEWEST_EPOCHS, MOST_EPOCHS = 6, 30  # Of a default run.
+FEED_FORWARD_WIDTH, LSTM_WIDTH, TRANSFORMER_WIDTH = 1088, 480, 192  # For a million tokens.
+_SMALLEST_BATCH, LARGEST_BATCH = 256, 4096
 
 
 def looks_back(settings: Mapping[str, Any]) -> Literal["sentence", "document"]:
@@ -57,3 +59,13 @@ class SequenceSettings(NeuralSettings):
 class FeedForwardSettings(NeuralSettings):
     activation: str = option("relu", str, "of the hidden layers", choices=("sigmoid", "tanh", "relu"))
     context: int = option(4, int, "how many earlier tokens the model sees", low=1, high=limits.ORDER)
+
+
+def width_for(tokens: int, at_a_million: int) -> int:
+    """A width that grows with the cube root of the text's size, in steps that vectorise."""
+    return 32 * min(max(round(at_a_million * (tokens / 1e6) ** (1 / 3) / 32), 2), at_a_million // 16)
+
+
+def batch_for(tokens: float, largest: int = LARGEST_BATCH) -> int:
+    """In tokens."""
+    return min(max(int(tokens) // 150, _SMALLEST_BATCH), largest)

@@ -18,11 +18,11 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.model import Passage, Training
 from lrlm_core.neural import batches, devices, scoring
 from lrlm_core.neural.network import Backbone, Memory
+from lrlm_core.neural.settings import batch_for
 
 _PATIENCE = 4  # Epochs without a better validation score.
 _WARM_UP = 0.03  # As a share of the planned run. The rate then falls to a tenth of its peak.
 _HORIZON = 0.1  # The weights are averaged over about this last share of the steps so far.
-_SMALLEST_BATCH = 256  # In tokens.
 _CLEARED_SHARE = 0.03
 _TIMED_STEPS = 8
 _FEWEST_VALIDATED, _VALIDATED_SHARE = 40_000, 0.02  # Tokens scored after an epoch; and as a share of those trained on.
@@ -68,7 +68,7 @@ class Trainer:
         ids, history = self.training.ids, self.history
         random = np.random.default_rng([self.seed, history.epochs])  # Seeded by epoch, so a resumed run is the same.
         torch.manual_seed(int(random.integers(1 << 62)))
-        size = min(max(len(ids) // 150, _SMALLEST_BATCH), self.network.largest_batch)
+        size = batch_for(len(ids), self.network.largest_batch)
         if self._context == "sentence" and not self.network.packs_sentences:
             count, epoch = batches.of_sentences(ids, size, random, self._device)
         else:

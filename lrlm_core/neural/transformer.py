@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lrlm_core.errors import LrlmError
-from lrlm_core.neural.network import Network, variational_dropout, width_for
+from lrlm_core.neural.network import Network, variational_dropout
+from lrlm_core.neural.settings import TRANSFORMER_WIDTH, width_for
 from lrlm_core.text.tokens import BOS
 
 _HEAD = 32
@@ -69,7 +70,7 @@ class Transformer(Network):
 
     @staticmethod
     def shape_for(tokens: int) -> dict[str, Any]:
-        return {"hidden": width_for(tokens, 192), "layers": 4, "dropout": 0.07, "span": _SPAN}
+        return {"hidden": width_for(tokens, TRANSFORMER_WIDTH), "layers": 4, "dropout": 0.07, "span": _SPAN}
 
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
         steps = tokens.shape[1]  # memory is (batch, layers, keys and values, heads, time, units)

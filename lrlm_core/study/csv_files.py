@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -17,7 +18,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 def as_text(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run. `from_text` undoes it."""
     if isinstance(value, float):
-        return float(f"{value:.8g}")
+        return None if math.isnan(value) else float(f"{value:.8g}")
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 

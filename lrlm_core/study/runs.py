@@ -61,9 +61,13 @@ class Run:
 
 
 class Contender(NamedTuple):
-    """A model that goes on to the final evaluation: the best of some runs, or another tool's scores of that text."""
+    """A model that goes on to the final evaluation: the best of some runs, or one whose scores a job gives.
+
+    Stages that give the same name pool their runs.
+    """
 
     name: str
     runs: list[Run]
     scores: Path | None = None
     mixes: bool = True  # Whether it joins the mixture of its unit.
+    is_external: bool = False  # Whether the scores are another tool's, with no model beside them.

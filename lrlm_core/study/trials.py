@@ -1,6 +1,6 @@
 """A trained model's saved scores, with what it was."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -47,6 +47,12 @@ def is_built_in(model: str) -> bool:
     from lrlm_core.families import TRAINABLE
 
     return model.removeprefix("subword-") in (*TRAINABLE, "mixture", "floor")
+
+
+def spelt(settings: Mapping[Any, Any]) -> str:
+    """As in "hidden 480, dropout 0.17"."""
+    shown = {name: f"{round(own, 4):g}" if isinstance(own, float) else own for name, own in settings.items()}
+    return ", ".join(f"{name} {own}" for name, own in shown.items() if own is not None)
 
 
 def save(path: StrPath, trials: Sequence[Trial]) -> None:

@@ -1,7 +1,6 @@
 """Splitting a corpus into an evaluation set and folds (thesis 3.2)."""
 
 import heapq
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +10,9 @@ from lrlm_core.errors import LrlmError
 
 # Parts. The folds are numbered from 0, and so is the training text of a fixed split.
 EVALUATION, VALIDATION, UNASSIGNED = -1, -2, 0
+
+_ENOUGH_DOCUMENTS, _EVALUATED_DOCUMENTS = 40, 10
+_MOST_EVALUATED, _MOST_VALIDATED = 100_000, 40_000  # Words, in a holdout split.
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Split:
 
     @property
     def is_fixed(self) -> bool:
-        """Whether the validation and test text were given, so that there is one round and no folds."""
+        """Whether there is one round and no folds: the parts were given, or held out."""
         return VALIDATION in self.parts
 
     @property
@@ -48,12 +50,31 @@ def leading(sentences: Ints, fraction: float) -> Ints:
     return sentences[: max(1, round(fraction * len(sentences)))]
 
 
-def first_copies(keys: Sequence[str], given_parts: Ints) -> Ints:
-    """For each sentence, the first with the same key. Fixed test text counts as first, then validation text."""
-    first: dict[str, int] = {}
-    for index in np.lexsort((given_parts != VALIDATION, given_parts != EVALUATION)).tolist():
-        first.setdefault(keys[index], index)
-    return np.array([first[key] for key in keys])
+def precedence(given_parts: Ints) -> Ints:
+    """The sentences in the order in which copies count as first: fixed test text, validation text, the rest."""
+    return np.lexsort((given_parts != VALIDATION, given_parts != EVALUATION))
+
+
+def effective_count(groups: Ints, sizes: Ints) -> float:
+    """How many groups of equal size would say as much as these (Kish 1965)."""
+    totals = np.bincount(groups, sizes)
+    return float(totals.sum() ** 2 / max((totals**2).sum(), 1))
+
+
+def suits_documents(documents: Ints, words: Ints, given_parts: Ints) -> bool:
+    """Whether a split by document leaves enough of them in each part for an interval."""
+    needed = {UNASSIGNED: _ENOUGH_DOCUMENTS, EVALUATION: _EVALUATED_DOCUMENTS}
+    parts = ((given_parts == part, fewest) for part, fewest in needed.items())
+    return all(effective_count(documents[own], words[own]) >= fewest for own, fewest in parts if own.any())
+
+
+def _holdout_shares(groups: Ints, words: Ints, folds: int, evaluation_share: float) -> dict[int, float]:
+    """No more is held out than a figure needs."""
+    least = min(_EVALUATED_DOCUMENTS / max(effective_count(groups, words), 1), 2 * evaluation_share)
+    total = max(words.sum(), 1)
+    evaluation = max(min(evaluation_share, _MOST_EVALUATED / total), least)
+    validation = min((1 - evaluation_share) / folds, _MOST_VALIDATED / total)
+    return {UNASSIGNED: max(1 - evaluation - validation, validation), VALIDATION: validation, EVALUATION: evaluation}
 
 
 def _deal(sizes: Ints, shares: dict[int, float]) -> Ints:
@@ -78,35 +99,48 @@ def split(
     keep_repeats: bool,
     max_words: int | None,
     seed: int,
+    leaders: Ints | None = None,
+    holdout: bool = False,
 ) -> Split:
-    """The arrays have an entry for each sentence. Repeats that are kept go where their first copy goes.
+    """The arrays have an entry for each sentence. Each goes where its leader goes: its first copy, or near-copy.
 
     A fixed test set is the evaluation set, whole; other sentences that repeat it are always dropped.
     """
+    leaders = firsts if leaders is None else leaders
     place = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
-    usable = ~fixed_test[firsts] & (keep_repeats | (firsts == np.arange(len(firsts))))
+    usable = ~fixed_test[leaders] & (keep_repeats | (firsts == np.arange(len(firsts))))
     pool = np.flatnonzero(usable)
-    pool = pool[np.argsort(place[firsts[pool]], kind="stable")]
+    pool = pool[np.argsort(place[leaders[pool]], kind="stable")]
     if max_words:
         pool = pool[np.cumsum(words[pool]) <= max_words]
-    shares = dict.fromkeys(range(folds), (1 - evaluation_share) / folds)
-    if not fixed_test.any():
-        shares[EVALUATION] = evaluation_share
-    _, which, sizes = np.unique(place[firsts[pool]], return_inverse=True, return_counts=True)
+    shares = dict.fromkeys(range(folds), (1 - evaluation_share) / folds) | {EVALUATION: evaluation_share}
+    if holdout:
+        shares = _holdout_shares(groups[leaders[pool]], words[pool], folds, evaluation_share)
+    if fixed_test.any():
+        del shares[EVALUATION]
+    _, which, sizes = np.unique(place[leaders[pool]], return_inverse=True, return_counts=True)
     if len(sizes) < len(shares):
         advice = "documents; set `split_by: sentence` for it" if len(pool) > len(sizes) else "sentences; add text"
-        raise LrlmError(f"{folds} folds and an evaluation set cannot be made of {len(sizes)} distinct {advice}")
+        wanted = "training text, validation text" if holdout else f"{folds} folds"
+        raise LrlmError(f"{wanted} and an evaluation set cannot be made of {len(sizes)} distinct {advice}")
     sentences = np.concatenate((pool, np.flatnonzero(fixed_test)))
     parts = np.concatenate((_deal(sizes, shares)[which], np.full(fixed_test.sum(), EVALUATION)))
-    return Split(sentences, parts, groups[firsts[sentences]])
+    return Split(sentences, parts, groups[leaders[sentences]])
 
 
 def fixed(
-    groups: Ints, firsts: Ints, words: Ints, given_parts: Ints, keep_repeats: bool, max_words: int | None, seed: int
+    groups: Ints,
+    firsts: Ints,
+    leaders: Ints,
+    words: Ints,
+    given_parts: Ints,
+    keep_repeats: bool,
+    max_words: int | None,
+    seed: int,
 ) -> Split:
     """A split that was given. The test text stays whole, and a sentence that two parts share goes to the later."""
     is_first = firsts == np.arange(len(firsts))
-    kept = (given_parts[firsts] == given_parts) & (keep_repeats | is_first | (given_parts != UNASSIGNED))
+    kept = (given_parts[leaders] == given_parts) & (keep_repeats | is_first | (given_parts != UNASSIGNED))
     if max_words:
         pool = np.flatnonzero(kept & (given_parts == UNASSIGNED))
         pool = pool[np.argsort(np.random.default_rng(seed).permutation(groups.max() + 1)[groups[pool]], kind="stable")]
@@ -114,4 +148,4 @@ def fixed(
     for part, name in ((UNASSIGNED, "training"), (VALIDATION, "validation")):
         if not kept[given_parts == part].any():
             raise LrlmError(f"no {name} text is left once the sentences of the other parts are taken out of it")
-    return Split(np.flatnonzero(kept), given_parts[kept], groups[firsts[kept]])
+    return Split(np.flatnonzero(kept), given_parts[kept], groups[leaders[kept]])

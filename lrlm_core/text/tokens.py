@@ -171,3 +171,8 @@ def _without_markers(data: bytes, document: Document) -> bytes:
 
 
 _CONTROLS_TO_SPACES = bytes(32 if byte < 32 and byte not in b"\r\n" else byte for byte in range(256))
+
+
+def first_words(tokens: Tokens, words: int) -> Tokens:
+    """Whole sentences, up to about this many words."""
+    return tokens.select(np.cumsum(tokens.lengths) - tokens.lengths < words)

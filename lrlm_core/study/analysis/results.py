@@ -28,12 +28,14 @@ class Results:
         self.files_read += [file] if file not in self.files_read else []
         converters = dict.fromkeys(_TEXT_COLUMNS, from_text)
         rows = pd.read_csv(self.folder / file, converters=converters, keep_default_na=False, na_values="")
+        if "percent" in rows:  # Where no row has an interval, its columns are not written.
+            rows = rows.reindex(columns=list(dict.fromkeys([*rows.columns, "low", "high"])))
         return rows.assign(**{name: rows[name].fillna("") for name in _TEXT_COLUMNS if name in rows})
 
     def rounds(self, table: str) -> pd.DataFrame:
-        """`tables/TABLE.csv`, with a column that marks the rows of fixed splits."""
+        """`tables/TABLE.csv`, with the number of folds, on which intervals over rounds depend."""
         rows = self.read(f"{paths.TABLES}/{table}.csv")
-        return rows.assign(fixed_split=rows["corpus"].isin(self.fixed_splits))
+        return rows.assign(folds=self.config["split"]["folds"])
 
 
 def rows_of(frame: pd.DataFrame) -> list[Row]:

@@ -1,5 +1,6 @@
 """A row for each model in each round."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -41,5 +42,6 @@ def rounds(scores: Sequence[Path]) -> list[Row]:
     return list(map(row_of, trials.load(scores)))
 
 
-def timings(scores: Sequence[Path]) -> list[Row]:
-    return [describe(trial) | {"cpu_seconds": round(trial.conditions["seconds"], 3)} for trial in trials.load(scores)]
+def timings(scores: Sequence[Path], timed: Sequence[Path] = ()) -> list[Row]:
+    rows = [describe(trial) | {"cpu_seconds": round(trial.conditions["seconds"], 3)} for trial in trials.load(scores)]
+    return rows + [row for file in timed for row in json.loads(file.read_bytes())["timings"]]

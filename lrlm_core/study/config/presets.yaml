@@ -14,3 +14,7 @@ quick:
   final: {seeds: 2, resamples: 500}
 own:
   only: [final, report]  # Every other stage is off, unless the config names it.
+choose:
+  only: [choose, final, report]
+  choose: {enabled: true}
+  split: {holdout: true, by: auto}

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from lrlm_core import families
 from lrlm_core._support.imports import resolve
-from lrlm_core.study.config.values import Count, Name, Section, listed
+from lrlm_core.study.config.values import Count, Name, Section, Some, listed
 from lrlm_core.study.stages import STAGES
 from lrlm_core.text.artificial import Kind
 from lrlm_core.text.preparation import Preparation
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from lrlm_core.study.stages.base import Stage
 
 OneStage = TypeVar("OneStage", bound="Stage")
-SplitBy = Literal["sentence", "document"]
+SplitBy = Literal["sentence", "document", "auto"]
 
 
 def _folder_name(name: str) -> str:
@@ -68,6 +68,15 @@ class Source(Section):
 Sources = Annotated[list[Source], BeforeValidator(listed)]
 
 
+class Recordings(Section):
+    """A recogniser's output, as `lrlm decode` takes it."""
+
+    emissions: str
+    labels: str
+    references: Some[str]
+    tune: str | None = None
+
+
 class Corpus(Section):
     name: Name
     sources: Annotated[Sources, Field(min_length=1)]
@@ -82,6 +91,7 @@ class Corpus(Section):
     split_sentences: bool | None = None
     split_by: SplitBy | None = None
     delete: Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(listed)] = []
+    speech: Recordings | None = None
     licence: str = ""
     credit: str = ""
 
@@ -115,6 +125,7 @@ class SplitSection(Section):
     rounds: Count | None = None
     evaluation_share: Annotated[float, Field(gt=0, le=0.5)] = 0.1
     by: SplitBy = "sentence"
+    holdout: bool = False
 
     @model_validator(mode="after")
     def _rounds_fit(self) -> Self:

@@ -72,3 +72,14 @@ def read(source: PlannedSource, encoding: str) -> list[Document]:
         return _read(download, source["name"], source["member"], encoding)
     with as_planned(source["files"]) as paths:
         return [document for file in paths for document in _read(file, str(file), source["member"], encoding)]
+
+
+def references(given: Sequence[UserFile]) -> dict[str, str]:
+    """The words of each utterance of a speech test."""
+    from lrlm_core.decoding.rescoring import read_table
+
+    with as_planned(given) as paths:
+        table: dict[str, str] = {}
+        for path in paths:
+            read_table(path, "utf-8", into=table)
+        return table

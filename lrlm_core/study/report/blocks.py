@@ -34,4 +34,5 @@ class Section:
     findings: Sequence[str]  # Shown here, and at the top of the report.
     text: Sequence[str]
     leads: bool  # Whether its findings come first there.
+    notices: Sequence[str] = ()  # What undermines it, shown before all else.
     blocks: dict[tuple[type, str], Table | Figure | Listing] = field(default_factory=dict)

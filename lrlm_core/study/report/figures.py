@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager, get_font
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.6g}")
+_LONGEST_TITLE = 26
 _MARKERS = "osD^vPX"
 _COLOURS = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc", "#ca9161", "#949494"]  # Safe for the colour-blind.
 
@@ -22,6 +24,25 @@ def set_style() -> None:
     sizes |= dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 9.7)
     own = {"text.parse_math": False, "pdf.fonttype": 42, "font.family": "DejaVu Sans"}
     matplotlib.style.use(["seaborn-v0_8-whitegrid", "seaborn-v0_8-paper", sizes, own])
+
+
+def _has_font_for(character: str) -> bool:
+    """If only another installed font has it, that joins those in use."""
+    for name in dict.fromkeys([*matplotlib.rcParams["font.family"], *sorted(fontManager.get_font_names())]):
+        file = fontManager.findfont(FontProperties(family=[name]))
+        if not name.startswith("Last Resort") and get_font(file).get_char_index(ord(character)):
+            matplotlib.rcParams["font.family"] = list(dict.fromkeys([*matplotlib.rcParams["font.family"], name]))
+            return True
+    return False
+
+
+def _titles(rows: pd.DataFrame) -> dict[str, str]:
+    """The corpora's names, cut to fit. One that no font can draw goes by its place in the tables."""
+    titles = {}
+    for number, name in enumerate(rows["corpus"].unique(), 1):
+        short = name if len(name) <= _LONGEST_TITLE else f"{name[: _LONGEST_TITLE - 9]}…{name[-8:]}"
+        titles[name] = short if all(map(_has_font_for, short)) else f"corpus {number}"
+    return titles
 
 
 def _look(index: int) -> dict[str, Any]:
@@ -56,7 +77,7 @@ def _panels(
     height: float,
     shared_y: bool,
 ) -> Figure:
-    count = rows["corpus"].nunique()
+    count = len(titles := _titles(rows))
     columns = count if count <= 3 else 2 if count == 4 and not shared_y else 4
     lines = math.ceil(count / columns)
     figure = Figure(
@@ -66,7 +87,7 @@ def _panels(
     legend: dict[str, Any] = {}
     for panel, (corpus, own) in zip(panels, rows.groupby("corpus", sort=False), strict=False):
         draw(panel, own)
-        panel.set(title=corpus, xlabel="", ylabel="")
+        panel.set(title=titles[str(corpus)], xlabel="", ylabel="")
         handles, names = panel.get_legend_handles_labels()
         legend |= dict(zip(names, handles, strict=True))
     for spare in panels[count:]:
@@ -145,10 +166,11 @@ def dots(
 
 def intervals(rows: pd.DataFrame, x: str, label: str, series: str) -> Figure:
     """A line for each corpus, with a dot for each series and a bar from its `low` to its `high`, beside zero."""
-    corpora, names = list(rows["corpus"].unique()), list(rows[series].unique())
+    titles, corpora, names = _titles(rows), list(rows["corpus"].unique()), list(rows[series].unique())
     figure = Figure((7.5, 1.1 + 0.36 * len(corpora)), layout="constrained")
     panel = figure.subplots()
     _dots(panel, rows, x, "corpus", corpora, series, names)
+    panel.set_yticklabels(titles.values())
     panel.axvline(0, color="0.2", linewidth=1)
     panel.set_xlabel(label)
     panel.set_yticks(np.arange(len(corpora)) + 0.5, minor=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 import pandas as pd
-from IPython.display import HTML, display, update_display
+from IPython.display import HTML, display
 from matplotlib.figure import Figure as Drawing
 
 from lrlm_core._support import files
@@ -41,11 +41,17 @@ class Outline(Results):
         return rows
 
     def section(
-        self, name: str, title: str, findings: Sequence[str] = (), text: Sequence[str] = (), leads: bool = False
+        self,
+        name: str,
+        title: str,
+        findings: Sequence[str] = (),
+        text: Sequence[str] = (),
+        leads: bool = False,
+        notices: Sequence[str] = (),
     ) -> None:
         """Start a section. Its `findings` are also listed at the top of the report, first of all if it `leads`."""
         blocks = self.sections[name].blocks if name in self.sections else {}
-        self.sections[name] = self._section = Section(title, findings, text, leads, blocks)
+        self.sections[name] = self._section = Section(title, findings, text, leads, notices, blocks)
 
     def table(self, name: str, caption: str, cells: pd.DataFrame, prose: bool = False) -> None:
         """Add a table of text, whose index is its first column. With `prose`, its cells are phrases."""
@@ -83,13 +89,13 @@ class Report(Outline):
         environment = jinja2.Environment(autoescape=True, trim_blocks=True)
         environment.globals.update(grid=exports.grid, base64=lambda data: base64.b64encode(data).decode())
         self._macros: Any = environment.from_string(source).module
-        display(HTML(self._top()), display_id="findings")
+        display(HTML(self._top()))
 
     def _top(self) -> str:
         corpora = self.config["corpora"]
         made = [corpus["name"] for corpus in corpora if any(source["generate"] for source in corpus["sources"])]
         names = listing(corpus["name"] for corpus in corpora)
-        return self._macros.findings(self.config["name"], names, made and listing(made), self.with_findings)
+        return self._macros.title(self.config["name"], names, made and listing(made))
 
     def _add(self, block: Table | Figure | Listing) -> None:
         """A cell that is run again replaces its own blocks, in whichever section they are."""
@@ -106,9 +112,15 @@ class Report(Outline):
         return getattr(self._macros, type(block).__name__.lower())(block, number)
 
     def section(
-        self, name: str, title: str, findings: Sequence[str] = (), text: Sequence[str] = (), leads: bool = False
+        self,
+        name: str,
+        title: str,
+        findings: Sequence[str] = (),
+        text: Sequence[str] = (),
+        leads: bool = False,
+        notices: Sequence[str] = (),
     ) -> None:
-        super().section(name, title, findings, text, leads)
+        super().section(name, title, findings, text, leads, notices)
         display(HTML(self._macros.heading(name, self._section)))
 
     def table(self, name: str, caption: str, cells: pd.DataFrame, prose: bool = False) -> None:
@@ -126,10 +138,13 @@ class Report(Outline):
         self._add(Listing(name, text))
 
     def finish(self) -> None:
-        """Fill in the findings at the top, and write index.html, which needs no other file and no network."""
-        update_display(HTML(self._top()), display_id="findings")
+        """Write index.html, which needs no other file and no network. The findings follow the verdict there."""
+        findings = self._macros.findings(self.with_findings)
+        display(HTML(findings))
         parts, numbers = [self._top()], self._numbers()
         for name, section in self.sections.items():
+            if name != "verdict" and findings not in parts:
+                parts.append(findings)
             parts.append(self._macros.heading(name, section))
             parts += (self._html(block, numbers[key]) for key, block in section.blocks.items())
         files.write_text(self._output / "index.html", self._macros.page(f"lrlm study: {self.config['name']}", parts))

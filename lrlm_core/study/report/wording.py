@@ -42,8 +42,12 @@ def percent(value: float) -> str:
     return f"{number(value, 1)}%"
 
 
+def signed(value: float) -> str:
+    return ("+" if value > 0 else "") + number(value, 1)
+
+
 def signed_percent(value: float) -> str:
-    return ("+" if value > 0 else "") + percent(value)
+    return f"{signed(value)}%"
 
 
 def share(value: float) -> str:
@@ -55,8 +59,13 @@ def with_error(mean: float, error: float) -> str:
     return number(mean) if math.isnan(error) else f"{number(mean)} ({number(error, places)})"
 
 
+def interval(low: float, high: float, show: Callable[[float], str]) -> str:
+    return "[no interval]" if math.isnan(low) else f"[{show(low)}, {show(high)}]"
+
+
 def with_interval(rows: pd.DataFrame, value: str, show: Callable[[float], str]) -> "pd.Series[str]":
-    return rows[value].map(show) + " [" + rows["low"].map(show) + ", " + rows["high"].map(show) + "]"
+    cells = rows[[value, "low", "high"]].to_numpy()
+    return pd.Series([f"{show(own)} {interval(low, high, show)}" for own, low, high in cells], rows.index, str)
 
 
 def with_seeds(rows: pd.DataFrame) -> list[str]:
@@ -64,7 +73,7 @@ def with_seeds(rows: pd.DataFrame) -> list[str]:
     texts = []
     for _, row in rows.iterrows():
         value, spread = row[row["measure"]], row.get("seed_spread", math.nan)
-        text = f"{number(value)} [{number(row['low'])}, {number(row['high'])}]"
+        text = f"{number(value)} {interval(row['low'], row['high'], number)}"
         texts.append(text if pd.isna(spread) else f"{text} ±{number(spread, decimals(value) + 1)}")
     return texts
 
@@ -114,3 +123,36 @@ def winners(best: "pd.Series[str]") -> str:
     if len(best) == 1:
         return best.iloc[0]
     return "; ".join(f"{winner} for {which(best == winner)}" for winner in best.unique())
+
+
+def support(leads: "pd.Series[str]") -> str:
+    """A sentence on whether paired intervals over rounds bear out each corpus' choice."""
+    if leads.eq("untested").all():
+        return "There is no interval to test that by."
+    if len(leads) == 1:
+        return f"Its lead is {'clear' if leads.eq('clear').all() else 'not clear'} on the test folds."
+    return f"Its lead on the test folds is clear for {which(leads.eq('clear'))}."
+
+
+def outcome(pair: "pd.Series[Any]") -> str:
+    """What a row of `differences` allows to be said."""
+    if math.isnan(pair["low"]):
+        return "the evaluation set allows no verdict"
+    if pair["low"] <= 0 <= pair["high"]:
+        return "neither is clearly better"
+    return f"the clear winner is {in_sentence(pair['model' if pair['high'] < 0 else 'baseline'])}"
+
+
+def standing(others: pd.DataFrame, higher_is_better: bool) -> "pd.Series[str]":
+    """Of each corpus' recommended model, from the other models' intervals against it, indexed by corpus."""
+    clauses = {}
+    for corpus, own in others.groupby("corpus", sort=False):
+        above, below = own["low"] > 0, own["high"] < 0
+        better, worse = (above, below) if higher_is_better else (below, above)
+        if own["low"].isna().all():
+            clauses[corpus] = "there is too little text for a verdict"
+        elif better.any():
+            clauses[corpus] = f"it is clearly behind {listing(own.loc[better, 'model'].map(in_sentence))}"
+        else:
+            clauses[corpus] = "it is clearly the best" if worse.all() else "no model is clearly the best"
+    return pd.Series(clauses)

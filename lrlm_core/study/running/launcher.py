@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NoReturn
 
 from lrlm_core.errors import LrlmError
 from lrlm_core.study.config import config_files
@@ -57,7 +56,7 @@ def _slurm_lacks_accounting() -> bool:
     return "accounting_storage/slurmdbd" not in subprocess.getoutput("scontrol show config")
 
 
-def launch(options: Sequence[str]) -> NoReturn:
+def command(options: Sequence[str]) -> list[str]:
     parted = (
         option.split("=", 1) if option.startswith(("--configfile", "--profile=")) else [option] for option in options
     )
@@ -78,5 +77,4 @@ def launch(options: Sequence[str]) -> NoReturn:
     if on_slurm and not any(option.startswith("--slurm-status-command") for option in options):
         options = ["--slurm-status-command=squeue", *options] if _slurm_lacks_accounting() else options
     os.environ.pop("OPENBLAS_NUM_THREADS", None)
-    snakemake = [sys.executable, "-P", "-m", "snakemake"]
-    os.execv(sys.executable, [*snakemake, "--snakefile", str(WORKFLOW / "Snakefile"), *options])
+    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *options]

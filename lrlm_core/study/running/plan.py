@@ -117,6 +117,8 @@ class CorpusPlan:
         )
         self.costs = Costs(self.config, settings, [*self.sources, *self.valid, *self.test])
         self.trained: dict[Path, Run] = {}  # Every run so far, by the file of its scores.
+        self.timed: list[Path] = []  # Further jobs, whose JSON has rows for the table of `timings`.
+        self.has_one_round = bool(self.valid) or self.config.split.holdout
         self._variants: dict[str, Path] = {}
 
     def _planned(self, source: Source) -> PlannedSource:
@@ -149,14 +151,14 @@ class CorpusPlan:
             name=self.name,
             licence=settings.licence,
             credit=settings.credit,
-            fixed_split=bool(self.valid),
+            fixed_split=self.has_one_round,
             sources=sources,
         )
 
     def rounds(self, most: int | None = None) -> range:
         """The rounds of cross-validation, from 1. A fixed split has one."""
         split = self.config.split
-        return range(1, (1 if self.valid else min(split.rounds or split.folds, most or split.folds)) + 1)
+        return range(1, (1 if self.has_one_round else min(split.rounds or split.folds, most or split.folds)) + 1)
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -178,6 +180,7 @@ class CorpusPlan:
             alphabet=self.user_file(settings.alphabet) if settings.alphabet else None,
             delete=settings.delete,
             preparing=preparation if settings.prepare else None,
+            spoken=list(map(self.user_file, settings.speech.references if settings.speech else ())),
         )
 
     @cached_property
@@ -195,6 +198,7 @@ class CorpusPlan:
             keep_repeats=config.prepare.repeats == "keep",
             max_words=config.prepare.max_words,
             seed=config.seed,
+            holdout=config.split.holdout,
         )
 
     def text(self, variant: str = "strip") -> Path:
@@ -219,7 +223,7 @@ class CorpusPlan:
             needs, recipe = self.needs_of(run), run.recipe(self.config)
             place = self.place | {"family": run.family, "setting": run.folder(self.config)}
             # With a fixed split, the final evaluation needs the very model that the round trains.
-            keep = bool(self.valid) and len(run.grid) == 1 and run.fraction == 1 and run.variant == "strip"
+            keep = self.has_one_round and len(run.grid) == 1 and run.fraction == 1 and run.variant == "strip"
             for number in self.rounds(run.rounds):
                 output = self.study.add(
                     kinds.TRAIN,

@@ -1,7 +1,9 @@
 """The study's stages, in the order of the report. Each name is a target and, if it has settings, a config key."""
 
 STAGES = {
+    "verdict": "lrlm_core.study.stages.verdict.stage:Verdict",
     "corpora": "lrlm_core.study.stages.corpora.stage:Corpora",
+    "choose": "lrlm_core.study.stages.choose.stage:Choose",
     "models": "lrlm_core.study.stages.models.stage:Models",
     "ngram": "lrlm_core.study.stages.ngram:Ngram",
     "smoothing": "lrlm_core.study.stages.smoothing:Smoothing",
@@ -19,6 +21,7 @@ STAGES = {
     "transfer": "lrlm_core.study.stages.transfer.stage:Transfer",
     "final": "lrlm_core.study.stages.final.stage:Final",
     "keyboard": "lrlm_core.study.stages.keyboard.stage:Keyboard",
+    "speech": "lrlm_core.study.stages.speech.stage:Speech",
     # These come last: they cover all that the others have done.
     "cleaning": "lrlm_core.study.stages.corpora.stage:Cleaning",
     "timings": "lrlm_core.study.stages.timings:Timings",

@@ -36,12 +36,12 @@ class Families(Stage):
     @staticmethod
     def section(report: "Report") -> None:
         from lrlm_core.study.report import figures
-        from lrlm_core.study.report.wording import by_corpus, cells, family_label, wide, winners
+        from lrlm_core.study.report.wording import by_corpus, cells, family_label, support, wide, winners
 
         best = report.read("statistics/families_gain.csv").set_index("corpus")
         finding = (
-            f"In cross-validation on subwords, the best single family is "
-            f"{winners('the ' + best['model'].map(family_label))}. Mixing the families gains {by_corpus(best['gain'])}."
+            f"Among the families on subwords, validation chooses {winners('the ' + best['model'].map(family_label))}. "
+            f"Against that, their mixture gains {by_corpus(best['gain'])}. {support(best['lead'])}"
         )
         method = (
             "No family is tuned within this stage, except that the n-gram's order is chosen on the validation fold. "

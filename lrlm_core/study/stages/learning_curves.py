@@ -50,7 +50,8 @@ class LearningCurves(Stage):
         gaps = curves.assign(gap=curves[BITS] - curves.groupby(["corpus", "fraction"])[BITS].transform("first"))
         rivals = gaps[~gaps["model"].isin(["subword-ngram", "subword-mixture"])]
         crossings = [
-            {"corpus": corpus, "model": model} | _overtakes(own["words"].to_numpy(), own["gap"].to_numpy())
+            {"corpus": corpus, "model": model, "clearly_ahead": own["high"].iloc[-1] < 0}
+            | _overtakes(own["words"].to_numpy(), own["gap"].to_numpy())
             for (corpus, model), own in rivals.groupby(["corpus", "model"], sort=False)
         ]
         return {"learning_curves": curves, "overtaking": pd.DataFrame(crossings)}
@@ -62,12 +63,12 @@ class LearningCurves(Stage):
 
         crossings = report.read("statistics/overtaking.csv")
         crossings["model"] = crossings["model"].map(family_label)
-        ahead = wide(crossings, "model", "when") != "not by"
-        counts = "; ".join(f"by the {model} model for {which(ahead[model])}" for model in ahead.columns)
+        ahead = wide(crossings, "model", "clearly_ahead")
+        counts = "; ".join(f"the {model} model for {which(ahead[model])}" for model in ahead.columns)
         report.section(
             "learning_curves",
             "Learning curves",
-            [f"With all the training text, the subword n-gram has been overtaken {counts}."],
+            [f"At the largest size, a paired interval puts ahead of the subword n-gram {counts}."],
             ["Each point has its own pieces, fitted on its own training text."],
         )
 
@@ -78,5 +79,5 @@ class LearningCurves(Stage):
         figure = figures.lines(rows, "size", "bits_per_character", labels, series="model", log="x")
         report.figure("learning_curves", "Bits per character by the amount of training text.", figure, publish=True)
         crossings["text"] = crossings["when"] + crossings["words"].map(" {:,.0f}".format)
-        caption = "The number of training words at which each family overtakes the n-gram."
+        caption = "The number of training words from which each family's mean is below the n-gram's."
         report.table("overtaking", caption, wide(crossings, "model", "text"))

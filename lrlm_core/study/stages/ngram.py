@@ -44,11 +44,11 @@ class Ngram(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import best_of, over_rounds
+        from lrlm_core.study.analysis.over_rounds import as_chosen, best_of, over_rounds
 
-        orders = over_rounds(results.rounds("ngram"), "order", against="previous")
+        orders = over_rounds(rows := results.rounds("ngram"), "order", against="previous")
         near = orders[orders["above_best"] <= 2].groupby("corpus", sort=False)["order"].min()
-        best = best_of(orders)[["order", "perplexity"]].assign(lowest_order_within_2_percent=near)
+        best = best_of(orders)[["order"]].assign(perplexity=as_chosen(rows), lowest_order_within_2_percent=near)
         return {"ngram": orders, "ngram_best": best}
 
     @staticmethod
@@ -58,9 +58,9 @@ class Ngram(Stage):
 
         best = report.read("statistics/ngram_best.csv").set_index("corpus")
         finding = (
-            "Of the n-gram orders tried, the lowest within 2% of the best is "
-            f"{winners(best['lowest_order_within_2_percent'].map(str))}. The best perplexity is "
-            f"{by_corpus(best['perplexity'], number)}."
+            "On validation text, the lowest n-gram order within 2% of the lowest perplexity is "
+            f"{winners(best['lowest_order_within_2_percent'].map(str))}. With each round's own choice of order, "
+            f"the test perplexity is {by_corpus(best['perplexity'], number)}."
         )
         method = f"The smoothing is {report.config['ngram']['smoothing']}, with no count cut-offs."
         report.section("ngram", "N-gram order", [finding], [method])

@@ -28,6 +28,8 @@ class ReportStage(Stage):
             "report/report.ipynb draws them from statistics/. The figures for each round are in tables/, and the "
             "trained models in models/.",
         ]
+        if not (config["ngram"]["enabled"] or config["rnn"]["enabled"]):
+            text[0] = f"Text that is prepared is {case}, and repeated sentences are {repeats}."
         report.section("method", "How this was made", text=text)
         licences = sources.groupby("corpus", sort=False)[["licence", "credit"]].first().replace("", "not stated")
         report.table("credits", "Licences and credits.", licences.rename(columns=str.capitalize), prose=True)

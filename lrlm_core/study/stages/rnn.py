@@ -59,21 +59,22 @@ class Rnn(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import best_of, over_rounds
+        from lrlm_core.study.analysis.over_rounds import as_chosen, best_of, over_rounds
 
-        sizes = over_rounds(results.rounds("rnn"), "hidden", against="previous")
+        sizes = over_rounds(rows := results.rounds("rnn"), "hidden", against="previous")
         last_step = sizes[sizes["hidden"] == sizes["hidden"].max()].set_index("corpus")["change_in_mean"]
-        return {"rnn": sizes, "rnn_best": best_of(sizes)[["hidden", "perplexity"]].assign(last_step=last_step)}
+        best = best_of(sizes)[["hidden", "lead"]].assign(perplexity=as_chosen(rows), last_step=last_step)
+        return {"rnn": sizes, "rnn_best": best}
 
     @staticmethod
     def section(report: "Report") -> None:
         from lrlm_core.study.report import figures
-        from lrlm_core.study.report.wording import by_corpus, cells, number, signed_percent, winners
+        from lrlm_core.study.report.wording import by_corpus, cells, number, signed_percent, support, winners
 
         best, sizes = report.read("statistics/rnn_best.csv").set_index("corpus"), report.config["rnn"]["hidden"]
         finding = (
-            f"The best RNN has {winners(best['hidden'].map('{} units'.format))}, with a perplexity of "
-            f"{by_corpus(best['perplexity'], number)}."
+            f"Validation chooses {winners(best['hidden'].map('{} units'.format))}. {support(best['lead'])} With each "
+            f"round's own choice, the RNN's test perplexity is {by_corpus(best['perplexity'], number)}."
         )
         if len(sizes) > 1:
             change = by_corpus(best["last_step"], signed_percent)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lrlm_core.ngram.smoothing import METHODS
 from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Count, Fraction, Grid, Order, Some
-from lrlm_core.study.runs import Run
+from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.ngram import Method
 
@@ -28,10 +28,16 @@ class Smoothing(Stage):
     fractions: Grid[Fraction] = [0.25, 0.5, 1.0]
     rounds: Count = 3
 
+    def _run(self, fraction: float) -> Run:
+        grid = ({"order": self.order, "smoothing": method} for method in self.methods)
+        return Run("ngram", *grid, fraction=fraction, rounds=self.rounds)
+
+    def contenders(self, corpus: CorpusPlan) -> Iterator[Contender]:
+        if 1 in self.fractions:
+            yield Contender("ngram", [self._run(1.0)])
+
     def plan(self, corpus: CorpusPlan) -> Iterator[Path]:
-        grid = [{"order": self.order, "smoothing": method} for method in self.methods]
-        runs = (Run("ngram", *grid, fraction=fraction, rounds=self.rounds) for fraction in self.fractions)
-        yield corpus.table("smoothing", rounds, scores=corpus.train(runs))
+        yield corpus.table("smoothing", rounds, scores=corpus.train(map(self._run, self.fractions)))
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
@@ -47,7 +53,7 @@ class Smoothing(Stage):
         for statistic in ("mean", "median"):
             ratios[f"overall_{statistic}"] = ratios["smoothing"].map(rows.groupby("smoothing")["ratio"].agg(statistic))
         largest = methods[methods["fraction"] == methods["fraction"].max()]
-        best = best_of(largest)[["smoothing", "perplexity"]]
+        best = best_of(largest)[["smoothing", "perplexity", "lead"]]
         usual = largest[largest["smoothing"] == "modified-kneser-ney"].set_index("corpus")["perplexity"]
         best = best.assign(gain_over_modified_kneser_ney=0 - percent_change(best["perplexity"], usual))
         return {"smoothing": methods, "smoothing_ratios": ratios, "smoothing_best": best}
@@ -55,10 +61,10 @@ class Smoothing(Stage):
     @staticmethod
     def section(report: "Report") -> None:
         from lrlm_core.study.report import figures
-        from lrlm_core.study.report.wording import by_corpus, number, wide, winners
+        from lrlm_core.study.report.wording import by_corpus, number, support, wide, winners
 
         best = report.read("statistics/smoothing_best.csv").set_index("corpus")
-        finding = f"The best smoothing method is {winners(best['smoothing'])}."
+        finding = f"Validation chooses {winners(best['smoothing'])}. {support(best['lead'])}"
         if "gain_over_modified_kneser_ney" in best:
             finding += f" Against modified Kneser-Ney it gains {by_corpus(best['gain_over_modified_kneser_ney'])}."
         method = (
@@ -88,4 +94,4 @@ class Smoothing(Stage):
         caption = f"{'Rank' if many else 'Perplexity and [rank]'} of each method, on {largest['text'].iloc[0]}."
         report.table("smoothing", caption, shown[best_first].T.rename_axis("method"))
         winning = wide(methods[methods["best"]], "text", "smoothing")
-        report.table("smoothing_best", "The best method at each data size.", winning, prose=True)
+        report.table("smoothing_best", "The method that validation chooses at each data size.", winning, prose=True)

@@ -73,12 +73,15 @@ class Subwords(Stage):
     @staticmethod
     def section(report: "Report") -> None:
         from lrlm_core.study.report import figures
-        from lrlm_core.study.report.wording import cells, family_label, wide, winners
+        from lrlm_core.study.report.wording import cells, family_label, support, winners
 
         rows = report.read("statistics/subwords.csv", publish=True)
         rows["model"], several = rows["model"].map(family_label), rows["unit"].nunique() > 1
-        best = wide(rows[rows["best"]], "model", "unit")
-        findings = [f"The {model}'s best unit is {winners(best[model])}." for model in best.columns if several]
+        findings = [
+            f"For the {model}, validation chooses {winners(own['unit'])}. {support(own['lead'])}"
+            for model, own in rows[rows["best"]].set_index("corpus").groupby("model", sort=False)
+            if several
+        ]
         method = (
             "Subword models spell every word, seen or not, so they are scored on all of the text: all bits spent over "
             "its characters, counting one for each line end. Pieces are fitted on the training part alone."

@@ -1,4 +1,4 @@
-"""What each model took to train. It is kept apart from the other tables, which repeat exactly."""
+"""What each model took to train, and to answer a key. It is kept apart from the other tables, which repeat exactly."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +11,7 @@ class Timings(Stage):
     has_key = False
 
     def applies_to(self, corpus: CorpusPlan) -> bool:
-        return bool(corpus.trained)
+        return bool(corpus.trained or corpus.timed)
 
     def plan(self, corpus: CorpusPlan) -> Iterator[Path]:
-        yield corpus.table("timings", timings, scores=sorted(corpus.trained, key=str))
+        yield corpus.table("timings", timings, scores=sorted(corpus.trained, key=str), timed=corpus.timed)

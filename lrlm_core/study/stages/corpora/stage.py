@@ -66,7 +66,7 @@ class Corpora(Cleaning):
             )
         if report.fixed_splits:
             text.append(
-                f"The split of {listing(report.fixed_splits)} is fixed, with one round. Its figures are of the test "
+                f"There is one split of {listing(report.fixed_splits)}, and so one round. Its figures are of the test "
                 "text, every choice is made on the validation text, and no model is trained on either."
             )
         unknown = by_corpus(rows["oov_rate"], share)

@@ -1,6 +1,7 @@
 """The final evaluation, with paired-bootstrap intervals (thesis 3.9)."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
@@ -13,6 +14,7 @@ from lrlm_core.evaluation.comparison import Difference, fair_measure
 from lrlm_core.evaluation.interpolation import interpolate
 from lrlm_core.evaluation.scores import SCORED, Scores
 from lrlm_core.study import trials
+from lrlm_core.study.analysis.evidence import UnknownWords, bootstrap_of
 from lrlm_core.study.analysis.rounds import figures
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.csv_files import Row
@@ -64,10 +66,6 @@ def _floors(corpus: SplitCorpus, generate: Mapping[str, Any], entries: Sequence[
         yield Entry("subword-floor", units[0], {}, [whole])
 
 
-def bootstrap_of(corpus: SplitCorpus, resamples: int, seed: int) -> Bootstrap:
-    return Bootstrap(corpus.split.groups[corpus.split.evaluation], corpus.evaluation.lengths, resamples, seed)
-
-
 def _resampled(bootstrap: Bootstrap, entries: Sequence[Entry]) -> dict[tuple[str, str], Floats]:
     """Each model's figure on the text and on its resamples, by its name and each measure that it has."""
     resampled: dict[tuple[str, str], Floats] = {}
@@ -98,6 +96,7 @@ def final(
             row[measure] = row[measure] and fmean(getattr(scores, measure) for scores in entry.runs)
         spread = pstdev(getattr(scores, entry.measure) for scores in entry.runs) if len(entry.runs) > 1 else None
         row |= {entry.measure: value, "measure": entry.measure, "low": low, "high": high}
+        row["settings"] = trials.spelt(entry.settings)
         rows.append(row | {"seeds": len(entry.runs), "seed_spread": spread, "best": entry.model == chosen["best"]})
     return rows
 
@@ -105,13 +104,30 @@ def final(
 def differences(
     corpus: Path, selection: Path, runs: Mapping[str, Sequence[Path]], resamples: int, seed: int
 ) -> list[Row]:
-    """How far each model is above or below each earlier one with which it can be compared, in percent."""
-    entries = _entries(json.loads(selection.read_bytes()), runs)
-    bootstrap = bootstrap_of(SplitCorpus.load(corpus), resamples, seed)
+    """How far each model is above or below each earlier one with which it can be compared, in percent.
+
+    An evaluation set that seems to be of another language gives no intervals, and so no winners.
+    """
+    entries, split = _entries(json.loads(selection.read_bytes()), runs), SplitCorpus.load(corpus)
+    bootstrap = bootstrap_of(split, resamples, seed)
+    withheld = {"low": math.nan, "high": math.nan} if UnknownWords.of(split).is_foreign else {}
     resampled, rows = _resampled(bootstrap, entries), []
     for baseline, entry in combinations(entries, 2):
         if measure := fair_measure([baseline.runs[0], entry.runs[0]]):
             own, other = resampled[entry.model, measure], resampled[baseline.model, measure]
             names = {"model": entry.model, "baseline": baseline.model, "measure": measure}
-            rows.append(names | Difference.of(bootstrap, entry.model, own, baseline.model, other)._asdict())
+            rows.append(names | Difference.of(bootstrap, entry.model, own, baseline.model, other)._asdict() | withheld)
+    return rows
+
+
+def against(pairs: Sequence[Row], baseline: str) -> list[Row]:
+    """From the rows of `differences`: every model that can be compared with the baseline, against it."""
+    rows = []
+    for pair in pairs:
+        own = {name: pair[name] for name in ("model", "baseline", "measure", "percent", "low", "high")}
+        if pair["model"] == baseline:
+            turned = (100 / (1 + pair[name] / 100) - 100 for name in ("percent", "high", "low"))
+            own |= dict(zip(("percent", "low", "high"), turned, strict=True))
+            own |= {"model": pair["baseline"], "baseline": baseline}
+        rows += [own] if own["baseline"] == baseline else []
     return rows

@@ -8,6 +8,7 @@ from pathlib import Path
 from lrlm_core import families
 from lrlm_core._support import files
 from lrlm_core.mixing.mixture import Mixture
+from lrlm_core.ngram.model import NgramModel
 from lrlm_core.study.jobs.training import model_beside
 from lrlm_core.study.report import markdown
 from lrlm_core.study.running.paths import model_file
@@ -29,9 +30,10 @@ def publish(output: Path, selection: Path, figures: Path, runs: Mapping[str, Pat
         parts = [families.load(file_of(output, part)) for part in weights]
         Mixture(parts, list(weights.values())).save(file_of(output, name))
     shutil.copyfile(file_of(output, chosen["best"]), file_of(output, BEST))
-    if "ngram" in runs:
-        ngram = families.load(file_of(output, "ngram"))
-        ngram.save(output.with_name("ngram.arpa"))
+    if chosen["arpa"]:
+        ngram = families.load(file_of(output, chosen["arpa"]))
+        assert isinstance(ngram, NgramModel)
+        ngram.for_kenlm().save(output.with_name("ngram.arpa"))
         words = ngram.vocabulary.words[len(MARKERS) :]
         files.write_text(output.with_name("words.txt"), "".join(f"{word}\n" for word in words))
     rows = [row | {"file": file_of(output, row["model"]).name} for row in json.loads(figures.read_bytes())]
@@ -41,5 +43,5 @@ def publish(output: Path, selection: Path, figures: Path, runs: Mapping[str, Pat
         corpus=corpus,
         preparation=families.vocabulary_of(file_of(output, BEST)).preparation,
         rows=[row for row in rows if row["model"] in runs or row["model"] in chosen["mixtures"]],
-        has_arpa="ngram" in runs,
+        has_arpa=bool(chosen["arpa"]),
     )

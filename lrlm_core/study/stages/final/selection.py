@@ -21,12 +21,21 @@ from lrlm_core.study.trials import Trial, grouped
 ByRound = dict[int, Scores]
 
 
+def _lowest(settings: Sequence[dict[int, Trial]]) -> dict[int, Trial]:
+    """On the rounds that all have run."""
+    rounds = sorted(set.intersection(*map(set, settings)))
+    return min(settings, key=lambda own: fmean(own[number].for_choosing.perplexity for number in rounds))
+
+
 def _best_setting(candidates: Sequence[Trial]) -> list[Trial]:
-    """Its trial in each round."""
+    """Its trial in each round. Settings that ran in the same rounds are compared first."""
     for in_round in grouped(candidates, lambda trial: trial.conditions["round"]).values():
         require_same_tokens([trial.for_choosing for trial in in_round])
-    by_setting = grouped(candidates, lambda trial: json.dumps(trial.settings)).values()
-    return min(by_setting, key=lambda rounds: fmean(trial.for_choosing.perplexity for trial in rounds))
+    by_rounds: dict[int, list[dict[int, Trial]]] = {}
+    for own in grouped(candidates, lambda trial: json.dumps(trial.settings)).values():
+        rounds = {trial.conditions["round"]: trial for trial in own}
+        by_rounds.setdefault(len(rounds), []).append(rounds)
+    return list(_lowest(list(map(_lowest, by_rounds.values()))).values())
 
 
 def recommend(held_out: Mapping[str, ByRound]) -> str:
@@ -45,20 +54,31 @@ def recommend(held_out: Mapping[str, ByRound]) -> str:
     return min(alike, key=lambda name: fmean(each.perplexity for each in scores[name]))
 
 
+def _best_ngrams(held_out: Mapping[str, ByRound], made: Mapping[str, Trial], best: str) -> dict[str, str | None]:
+    """`best_ngram` is what the best model is measured against, and `arpa` the word n-gram for other programs."""
+    ngrams = {name: held_out[name] for name, trial in made.items() if trial.conditions["family"] == "ngram"}
+    comparable = {name: own for name, own in ngrams.items() if fair_measure([own[1], held_out[best][1]])}
+    on_words = {name: own for name, own in ngrams.items() if made[name].conditions["unit"] == "word"}
+    return {
+        "best_ngram": recommend(comparable) if comparable else None,
+        "arpa": "ngram" if "ngram" in on_words else recommend(on_words) if on_words else None,
+    }
+
+
 def select(output: Path, candidates: Mapping[str, Sequence[Path]], mixtures: Mapping[str, Sequence[str]]) -> None:
     """`candidates` has each model's files of scores, and `mixtures` the parts of each mixture."""
-    models, weights = {}, {}
+    medians, weights = {}, {}
     held_out: dict[str, ByRound] = {}
     for name, scores in candidates.items():
         rounds = _best_setting(trials.load(scores))
-        median = sorted(rounds, key=lambda trial: trial.conditions["epochs_kept"] or 0)[len(rounds) // 2]
-        models[name] = {"settings": median.settings, "schedule": median.conditions["schedule"]}
+        medians[name] = sorted(rounds, key=lambda trial: trial.conditions["epochs_kept"] or 0)[len(rounds) // 2]
         held_out[name] = {trial.conditions["round"]: trial.for_choosing for trial in rounds}
     for name, parts in mixtures.items():
-        pooled = [np.concatenate([each.log_probs[each.scored] for each in held_out[part].values()]) for part in parts]
-        fitted = optimal_weights(pooled)
+        shared = sorted(set.intersection(*(set(held_out[part]) for part in parts)))
+        by_part = [[held_out[part][number] for number in shared] for part in parts]
+        fitted = optimal_weights([np.concatenate([each.log_probs[each.scored] for each in own]) for own in by_part])
         weights[name] = dict(zip(parts, fitted, strict=True))
-        held_out[name] = {
-            number: interpolate([held_out[part][number] for part in parts], fitted) for number in held_out[parts[0]]
-        }
-    files.write_text(output, json.dumps({"models": models, "mixtures": weights, "best": recommend(held_out)}, indent=1))
+        held_out[name] = {number: interpolate([held_out[part][number] for part in parts], fitted) for number in shared}
+    models = {name: {"settings": own.settings, "schedule": own.conditions["schedule"]} for name, own in medians.items()}
+    chosen = {"models": models, "mixtures": weights, "best": (best := recommend(held_out))}
+    files.write_text(output, json.dumps(chosen | _best_ngrams(held_out, medians, best), indent=1))

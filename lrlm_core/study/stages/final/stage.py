@@ -1,6 +1,6 @@
 """The final evaluation (thesis 3.9): choose on the rounds, train once more, score the evaluation set, and publish."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -33,6 +33,18 @@ class Published(NamedTuple):
     card: Path
     models: list[str]
     tables: list[Path]
+    selection: Path
+    figures: Path  # The corpus' rows of `final`.
+    differences: Path
+    runs: dict[str, list[Path]]  # The scores of each model that is not mixed here.
+
+
+def _pooled(contenders: Iterable[Contender]) -> list[Contender]:
+    """One of each name, with those that are mixed first."""
+    named: dict[str, Contender] = {}
+    for each in contenders:
+        named[each.name] = each._replace(runs=[*named[each.name].runs, *each.runs]) if each.name in named else each
+    return sorted(named.values(), key=lambda each: not each.mixes)
 
 
 def _mixtures(corpus: CorpusPlan, trained: list[Contender]) -> dict[str, list[str]]:
@@ -71,19 +83,18 @@ class Final(Stage):
                 model=contender.name,
                 recipe=largest.recipe(corpus.config),
                 run=number,
-                candidates=corpus.train(contender.runs) if corpus.valid and number == 1 else [],
+                candidates=corpus.train(contender.runs) if corpus.has_one_round and number == 1 else [],
             )
 
     def published(self, corpus: CorpusPlan) -> Published | None:
         """Plan the whole stage. It has nothing to do if no other stage trains a model for it."""
         config, study = corpus.config, corpus.study
         stages = (stage for stage in config.stages.values() if stage.enabled and stage.applies_to(corpus))
-        contenders = sorted(
-            (each for stage in stages for each in stage.contenders(corpus)), key=lambda each: not each.mixes
-        )
-        if not (trained := [contender for contender in contenders if contender.runs]):
+        contenders = _pooled(each for stage in stages for each in stage.contenders(corpus))
+        if not (self.enabled and (trained := [each for each in contenders if not each.is_external])):
             return None
-        candidates, mixtures = {each.name: corpus.train(each.runs) for each in trained}, _mixtures(corpus, trained)
+        candidates = {each.name: [each.scores] if each.scores else corpus.train(each.runs) for each in trained}
+        mixtures = _mixtures(corpus, trained)
         chosen = study.add(
             SELECT, corpus.place, Needs(corpus.costs.analysing), candidates=candidates, mixtures=mixtures
         )
@@ -94,7 +105,7 @@ class Final(Stage):
         shared: dict[str, Any] = {"corpus": corpus.text(), "selection": chosen, "runs": runs}
         shared |= {"resamples": self.resamples, "seed": config.seed}
         figures = corpus.rows("final", analysis.final, None, generate=_generator(corpus), **shared)
-        differences = corpus.table("differences", analysis.differences, **shared)
+        differences = corpus.rows("differences", analysis.differences, None, **shared)
         card = study.add(
             PUBLISH,
             corpus.place,
@@ -104,7 +115,8 @@ class Final(Stage):
             runs={each.name: runs[each.name][0] for each in trained},
             corpus=corpus.settings.model_dump(include={"name", "licence", "credit"}),
         )
-        return Published(card, [*candidates, *mixtures], [table_path("final"), differences])
+        tables = list(map(table_path, ("final", "differences")))
+        return Published(card, [*candidates, *mixtures], tables, chosen, figures, differences, runs)
 
     def plan(self, corpus: CorpusPlan) -> list[Path]:
         published = self.published(corpus)
@@ -135,6 +147,7 @@ class Final(Stage):
             in_sentence,
             model_label,
             number,
+            outcome,
             share,
             signed_percent,
             wide,
@@ -154,18 +167,14 @@ class Final(Stage):
         ):
             finding += f" On that set its {words} {by_corpus(values, number)}." if len(values) else ""
         findings = [f"{finding} It is best.lm in each corpus' folder under models/."]
-        if best["model"].eq("subword-mixture").any():
-            single = report.read("statistics/families_gain.csv").set_index("corpus")["model"]
-            findings.append(f"The best of the mixture's parts is {winners(single.map(in_sentence))}.")
         if report.config["subwords"]["enabled"] and not report.config["neural"]["enabled"]:
             findings.append("The stage neural would add the LSTM and the Transformer to the comparison.")
         pairs = pd.DataFrame(columns=["corpus", "model", "baseline", "measure", "best_part"])
         if report.has("statistics/differences.csv"):
             pairs = report.read("statistics/differences.csv", publish=True)
         if len(duel := pairs[pairs["model"].eq("rnn") & pairs["baseline"].eq("ngram")].set_index("corpus")):
-            verdict = duel["winner"].map(lambda name: in_sentence(name) if name else "neither")
             findings.append(
-                f"Between the word n-gram and the RNN, the clear winner is {winners(verdict)}. The RNN's perplexity "
+                f"Between the word n-gram and the RNN, {winners(duel.apply(outcome, axis=1))}. The RNN's perplexity "
                 f"differs by {by_corpus(duel['percent'], signed_percent)}."
             )
         text = [
@@ -195,6 +204,9 @@ class Final(Stage):
         if len(own := rows[rows["measure"] != "perplexity"]):
             shown = wide(own, "model", "text").fillna("–").rename(columns=family_label)
             report.table("final_subwords", f"Bits per character of the subword models ({own['unit'].iloc[0]}).", shown)
+        ran = report.read("tables/final.csv").dropna(subset="settings")
+        lines = (f"{row.corpus}, {row.model} on {row.unit}: {row.settings}" for row in ran.itertuples())
+        report.listing("The settings that ran", "\n".join(lines))
 
         # %%
         if report.has("statistics/differences.csv"):

@@ -32,18 +32,20 @@ class Interpolation(Stage):
         from lrlm_core.study.analysis.over_rounds import gain_of_mixture, over_rounds
 
         models = over_rounds(results.rounds("mixtures"), "model", "best", means=["weight"])
-        weights = over_rounds(results.rounds("interpolation"), "weight", "first").drop(columns=["best", "above_best"])
+        weights = over_rounds(results.rounds("interpolation"), "weight", "first").drop(
+            columns=["best", "above_best", "lead"]
+        )
         return {"mixtures": models, "mixtures_gain": gain_of_mixture(models, "perplexity"), "interpolation": weights}
 
     @staticmethod
     def section(report: "Report") -> None:
         from lrlm_core.study.report import figures
-        from lrlm_core.study.report.wording import by_corpus, cells, model_label, which, wide
+        from lrlm_core.study.report.wording import by_corpus, cells, model_label, support, wide
 
-        gain = report.read("statistics/mixtures_gain.csv").set_index("corpus")["gain"]
+        gain = report.read("statistics/mixtures_gain.csv").set_index("corpus")
         finding = (
-            f"The mixture of the word n-gram and RNN beats its two parts for {which(gain > 0)}; the gain over the "
-            f"better of the two is {by_corpus(gain)}."
+            "Against whichever of the word n-gram and the RNN validation prefers, their mixture gains "
+            f"{by_corpus(gain['gain'])}. {support(gain['lead'])}"
         )
         method = (
             "Each round chooses its order, its hidden size and its weight on its own validation fold, and is scored on "

@@ -14,9 +14,6 @@ from lrlm_core.study.stages.final.stage import Final
 from lrlm_core.study.stages.keyboard import analysis
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
     from lrlm_core.study.report.report import Report
 
 
@@ -35,6 +32,8 @@ class Keyboard(Stage):
                 Needs(corpus.costs.publishing._replace(seconds=60 + corpus.costs.publishing.seconds)),
                 corpus=corpus.text(),
                 card=published.card,
+                selection=published.selection,
+                seed=corpus.config.seed,
                 models=sorted(published.models, key=lambda name: name.startswith("subword")),
                 words=self.words,
                 suggestions=self.suggestions,
@@ -42,23 +41,28 @@ class Keyboard(Stage):
             yield table_path("keyboard")
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        rows = results.read("tables/keyboard.csv")
-        best = rows.loc[rows.groupby("corpus", sort=False)["keystrokes_saved"].idxmax()]
-        return {"keyboard_best": best[["corpus", "model", "keystrokes_saved"]]}
-
-    @staticmethod
     def section(report: "Report") -> None:
-        from lrlm_core.study.report.wording import by_corpus, in_sentence, model_label, share, wide, winners
-
-        stage, best = report.config["keyboard"], report.read("statistics/keyboard_best.csv").set_index("corpus")
-        finding = (
-            f"A keyboard with {stage['suggestions']} suggestions saves most with "
-            f"{winners(best['model'].map(in_sentence))}. The keystrokes saved are "
-            f"{by_corpus(best['keystrokes_saved'], share)}."
+        from lrlm_core.study.report.wording import (
+            by_corpus,
+            model_label,
+            share,
+            signed,
+            standing,
+            wide,
+            winners,
+            with_interval,
         )
+
+        stage, rows = report.config["keyboard"], report.read("tables/keyboard.csv").set_index("corpus")
+        is_own = rows["model"] == rows["baseline"]
+        finding = (
+            f"With {stage['suggestions']} suggestions, the recommended model saves "
+            f"{by_corpus(rows.loc[is_own, 'keystrokes_saved'], share)} of the keystrokes."
+        )
+        if len(others := rows[~is_own]):
+            finding += f" In keystrokes, {winners(standing(others, higher_is_better=True))}."
         method = (
-            f"Each final model suggests words to a typist of about the first {stage['words']:,} words of the "
+            f"Each final model suggests words to a typist of about {stage['words']:,} words of the "
             "evaluation set, who taps a word as soon as it is offered, at the cost of one key. Word and subword models "
             "can be compared here, since all of the text is typed."
         )
@@ -69,8 +73,11 @@ class Keyboard(Stage):
         rows["model"] = rows["model"].map(model_label)
         rows["saved"] = rows["keystrokes_saved"].map(share) + (100 * rows["standard_error"]).map(" ({:.1f})".format)
         rows["right"] = rows["next_word_accuracy"].map(share) + " / " + rows["next_word_offered"].map(share)
-        tables = [wide(rows, "model", column).fillna("–") for column in ("saved", "right")]
-        keys, words = (table.T if len(table) < len(table.columns) else table for table in tables)
+        rows["change"] = with_interval(rows, "points", signed).where(~is_own.to_numpy(), "recommended")
+        tables = [wide(rows, "model", column).fillna("–") for column in ("saved", "change", "right")]
+        keys, changes, words = (table.T if len(table) < len(table.columns) else table for table in tables)
         report.table("keystrokes", "Keystrokes saved, with the standard error over sentences.", keys)
+        caption = "Points of keystrokes saved, against the recommended model, with paired-bootstrap 95% intervals."
+        report.table("keystrokes_against", caption, changes)
         caption = "Words that were the first suggestion / among the suggestions, before any letter was typed."
         report.table("next_word", caption, words)

@@ -12,6 +12,7 @@ from lrlm_core.study.running import paths
 from lrlm_core.study.running.kind import Kind, Needs
 from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
+from lrlm_core.study.stages.choose.picking import ROLES
 from lrlm_core.study.stages.final.publishing import BEST
 from lrlm_core.study.stages.models import jobs
 from lrlm_core.study.stages.models.entries import Entry
@@ -60,7 +61,7 @@ class Models(Stage):
             for name in map(str.casefold, names):
                 if name in seen:
                     raise ValueError(f"models: two are called {name!r}; give them different names")
-                if name == BEST or is_built_in(name):
+                if name in (BEST, *ROLES) or is_built_in(name):
                     raise ValueError(f"models: the study uses the name {name!r} itself; choose another")
                 seen.add(name)
 
@@ -77,7 +78,7 @@ class Models(Stage):
                     test=corpus.test,
                     reading=corpus.reading,
                 )
-                yield Contender(entry.name, [], scores, mixes=False)
+                yield Contender(entry.name, [], scores, mixes=False, is_external=True)
             for name, options, units, word_list in entry.points():
                 assert entry.family is not None
                 run = Run(

@@ -8,6 +8,7 @@ from lrlm_core import families
 from lrlm_core.study.analysis.over_rounds import BITS, standard_error
 from lrlm_core.study.analysis.results import Results
 from lrlm_core.study.csv_files import Row
+from lrlm_core.study.stages.final.analysis import against
 
 _SHARED_SETTINGS = "unit", "unk_below", "unk_first", "vocabulary", "scores"
 
@@ -37,18 +38,10 @@ def _over_rounds(own: pd.DataFrame) -> Row:
 
 def _against_reference(pairs: pd.DataFrame, model: str, best: str) -> Row | None:
     """Among one corpus' pairs: the model against the recommended one, or else against the first that it comes after."""
-    own, reverse = pairs[pairs["model"] == model], pairs[pairs["model"].eq(best) & pairs["baseline"].eq(model)]
-    if len(reverse):
-        pair = reverse.iloc[0]
-        percent, low, high = (100 / (1 + pair[name] / 100) - 100 for name in ("percent", "high", "low"))
-        names = {"corpus": pair["corpus"], "model": model, "baseline": best, "measure": pair["measure"]}
-        return names | {"percent": percent, "low": low, "high": high}
-    own = own[own["baseline"] == best] if own["baseline"].eq(best).any() else own
-    return (
-        None
-        if own.empty or model == best
-        else {str(name): value for name, value in own.iloc[0].drop("difference").items()}
-    )
+    rows: list[Any] = pairs.to_dict("records")
+    baselines = [best, *(row["baseline"] for row in rows if row["model"] == model)] if model != best else []
+    found = (row for baseline in baselines for row in against(rows, baseline) if row["model"] == model)
+    return next(({"corpus": rows[0]["corpus"]} | row for row in found), None)
 
 
 def of(results: Results) -> dict[str, pd.DataFrame]:
@@ -58,7 +51,7 @@ def of(results: Results) -> dict[str, pd.DataFrame]:
         final, pairs = results.read("tables/final.csv"), results.read("tables/differences.csv")
         best, own = (
             final[final["best"]].set_index("corpus")["model"],
-            tables["models"][["corpus", "model"]].merge(final),
+            tables["models"][["corpus", "model"]].merge(final.drop(columns="settings")),
         )
         tables["models_final"] = own
         compared = (

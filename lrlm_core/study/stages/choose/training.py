@@ -1,0 +1,96 @@
+"""Training the planned candidates. Each job lists its own in JSON, with their models beside it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lrlm_core import families
+from lrlm_core._support import files
+from lrlm_core.evaluation.scores import Scores
+from lrlm_core.mixing.reading import first_sentences, fit_adapting
+from lrlm_core.model import Model, Training
+from lrlm_core.study.corpus import SplitCorpus
+from lrlm_core.study.csv_files import Row
+from lrlm_core.study.jobs.training import Recipe, fit, tokenise
+from lrlm_core.study.stages.choose.planning import FITTED_TOKENS, MIXED_PER_LANE
+from lrlm_core.text.tokens import first_words, sentence_offsets
+from lrlm_core.text.vocabulary import VocabularySettings
+
+USUAL, _FITTED = "modified-kneser-ney", "fitted-kneser-ney"
+
+
+class _Candidates:
+    def __init__(self, output: Path, corpus: Path, plan: Path) -> None:
+        self.output, self.plan, self._split = output, json.loads(plan.read_bytes()), SplitCorpus.load(corpus)
+        self._text, valid, _ = self._split.round(1)
+        self.valid = first_words(valid, self.plan["mixing_words"])
+        self.rows: list[Row] = []
+        self._timings: list[Row] = []
+
+    def tokenise(self, family: str, unit: str) -> tuple[Recipe, Training]:
+        units = vars(VocabularySettings(unit))
+        recipe = Recipe(family=families.TRAINABLE[family], units=units, word_list=None, inputs=[])
+        return recipe, tokenise(recipe, self._split, self._text, {})
+
+    def train(self, recipe: Recipe, training: Training, options: Mapping[str, Any]) -> tuple[Model, Row]:
+        model, conditions = fit(recipe, training, options)
+        scores, seconds = Scores.of(model, self.valid), conditions.pop("seconds")
+        row: Row = {"conditions": conditions, "settings": dict(options), "file": None}
+        self.rows.append(row := row | {"bits": scores.bits_per_character, "perplexity": scores.perplexity})
+        self._timings.append({"model": model.family, "unit": conditions["unit"], **options, "cpu_seconds": seconds})
+        return model, row
+
+    def keep(self, model: Model, row: Row) -> None:
+        row["file"] = f"{self.rows.index(row) + 1}.lm"
+        model.save(self.output.with_name(row["file"]))
+
+    def write(self) -> None:
+        files.write_text(self.output, json.dumps({"candidates": self.rows, "timings": self._timings}))
+
+
+def cost_of(row: Row) -> float:
+    """On the validation text: bits per character or, among word models, perplexity."""
+    return row["bits"] or row["perplexity"]
+
+
+def ngrams(output: Path, corpus: Path, plan: Path, slot: str) -> None:
+    """On one unit: the best order with the usual smoothing, and one order more with fitted discounts."""
+    candidates = _Candidates(output, corpus, plan)
+    if task := candidates.plan["ngrams"].get(slot):
+        recipe, training = candidates.tokenise("ngram", task["unit"])
+        tried = (candidates.train(recipe, training, {"order": order, "smoothing": USUAL}) for order in task["orders"])
+        model, row = min(tried, key=lambda each: cost_of(each[1]))
+        candidates.keep(model, row)
+        training = training.validated_on(first_sentences(model, candidates.valid, FITTED_TOKENS))
+        del model
+        candidates.keep(
+            *candidates.train(recipe, training, {"order": row["settings"]["order"] + 1, "smoothing": _FITTED})
+        )
+    candidates.write()
+
+
+def _leading(training: Training, share: float) -> Training:
+    assert training.documents is not None
+    count = max(1, round(share * len(training.documents)))
+    return replace(
+        training, ids=training.ids[: sentence_offsets(training.ids)[count]], documents=training.documents[:count]
+    )
+
+
+def networks(output: Path, corpus: Path, plan: Path, slot: int) -> None:
+    """One lane's, of which the best few are kept."""
+    candidates = _Candidates(output, corpus, plan)
+    best: Sequence[tuple[Model, Row]] = []
+    for task in candidates.plan["lanes"][slot]:
+        recipe, training = candidates.tokenise(task["family"], task["unit"])
+        training = _leading(training, task["share"]).validated_on(candidates.valid)
+        model, row = candidates.train(recipe, training, task["options"])
+        row["share"] = task["share"] if task["share"] < 1 else None
+        if candidates.plan["adapting_words"]:
+            fit_adapting(model, candidates.valid, len(training.ids) * (model.epochs_kept or 1))
+        best = sorted([*best, (model, row)], key=lambda each: cost_of(each[1]))[:MIXED_PER_LANE]
+    for model, row in best:
+        candidates.keep(model, row)
+    candidates.write()

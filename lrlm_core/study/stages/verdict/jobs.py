@@ -1,0 +1,120 @@
+"""The facts behind a corpus' verdict: the recommended model's gain, its cost, and what undermines the result."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lrlm_core import families
+from lrlm_core._support import files, storage
+from lrlm_core.evaluation.bootstrap import FEWEST_GROUPS, FEWEST_SENTENCES
+from lrlm_core.evaluation.scores import Scores
+from lrlm_core.model import Model
+from lrlm_core.ngram.model import NgramModel, NgramSettings
+from lrlm_core.study import trials
+from lrlm_core.study.analysis.evidence import UnknownWords, bootstrap_of
+from lrlm_core.study.corpus import SplitCorpus
+from lrlm_core.study.csv_files import Row
+from lrlm_core.study.running import paths
+from lrlm_core.study.stages.corpora.analysis import shared_share
+from lrlm_core.study.stages.final.analysis import against
+from lrlm_core.study.stages.final.publishing import BEST, file_of
+from lrlm_core.text import splits
+from lrlm_core.text.tokens import first_words
+from lrlm_core.text.vocabulary import VocabularySettings
+
+_TYPED_WORDS = 40
+_MUCH_SHARED, _MUCH_DAMAGED = 0.2, 0.02  # Shares of the evaluation set's words, and of the corpus' sentences.
+
+
+def gains(selection: Path, differences: Path) -> list[Row]:
+    """Every model that can be compared with the best n-gram, against it."""
+    chosen = json.loads(selection.read_bytes())
+    rows = against(json.loads(differences.read_bytes()), chosen["best_ngram"])
+    return [row | {"best": row["model"] == chosen["best"]} for row in rows]
+
+
+def doubling(corpus: Path, resamples: int, seed: int) -> list[Row]:
+    """What a subword n-gram gained from the second half of the training text."""
+    split = SplitCorpus.load(corpus)
+    whole, text, scores = split.development, split.evaluation, []
+    for part in (whole.select(splits.leading(np.arange(len(whole)), 0.5)), whole):
+        training = NgramModel.tokenise(part, VocabularySettings("bpe:1000"), split.preparation, None, None)
+        scores.append([Scores.of(NgramModel.fit(training, NgramSettings()), text)])
+    bootstrap = bootstrap_of(split, resamples, seed)
+    half, full = bootstrap.each("bits_per_character", scores)
+    return [dict(zip(("percent", "low", "high"), bootstrap.interval(100 * (full / half - 1)), strict=True))]
+
+
+def _described(model: Model) -> str:
+    counts = Counter(part.label or part.family for part, _ in model.parts())
+    if counts.total() == 1:
+        unit = {"word": "words", "char": "characters"}.get(model.vocabulary.unit, model.vocabulary.unit)
+        made = f"{f'{model.order}-gram' if isinstance(model, NgramModel) else next(iter(counts))} on {unit}"
+    else:
+        made = "mixture: " + " + ".join(label if count == 1 else f"{count} {label}s" for label, count in counts.items())
+    return made + (", with document context" if model.looks_back == "document" else "")
+
+
+def use(output: Path, corpus: Path, card: Path) -> None:
+    """What the recommended model is, and how long it takes over a key."""
+    from lrlm_core.decoding.keyboard import type_out
+
+    model = families.load(file_of(card, BEST))
+    _, milliseconds = type_out(model, first_words(SplitCorpus.load(corpus).evaluation, _TYPED_WORDS))
+    timings = [{"model": BEST, "milliseconds_per_key": float(f"{milliseconds:.2g}")}]
+    files.write_text(output, json.dumps({"description": _described(model), "timings": timings}))
+
+
+def objection(split: SplitCorpus) -> str | None:
+    """Why there can be no verdict."""
+    bootstrap, unknown, text = bootstrap_of(split, 0, 0), UnknownWords.of(split), split.evaluation
+    if len(text) < FEWEST_SENTENCES:
+        return (
+            f"The text is too little for a verdict: the evaluation set has {text.lengths.sum():,} words in "
+            f"{len(text)} sentences, and an interval needs {FEWEST_SENTENCES} sentences."
+        )
+    if unknown.is_foreign:
+        return (
+            f"The test text seems to be in another language or spelling, so there is no verdict: {unknown.found:.0%} "
+            f"of its words are unknown, where about {unknown.expected:.0%} are expected."
+        )
+    if not bootstrap.is_enough:
+        return (
+            f"The documents are too few or too unequal for a verdict: those of the evaluation set are worth "
+            f"{bootstrap.effective_groups:.1f} of equal size, and an interval needs {FEWEST_GROUPS}. Add more, or set "
+            "`split_by: sentence`."
+        )
+    return None
+
+
+def _cautions(split: SplitCorpus, findings: Sequence[Row], runs: Mapping[str, Sequence[Path]]) -> Iterator[str]:
+    if (shared := shared_share(split.development, split.evaluation)) > _MUCH_SHARED:
+        yield (
+            f"{shared:.0%} of the evaluation set's words are in runs of eight that the training text also has, which "
+            "flatters the models that memorise."
+        )
+    for finding in findings:
+        if finding["kind"] == "looks damaged" and finding["count"] > _MUCH_DAMAGED * len(split.tokens):
+            yield f"The text looks damaged: {finding['reason']} ({finding['count']:,})."
+    for trial in trials.load(scores[0] for scores in runs.values()):
+        yield from trial.conditions.get("cautions", ())
+
+
+def verdict(
+    corpus: Path, split: Path, selection: Path, card: Path, used: Path, runs: Mapping[str, Sequence[Path]]
+) -> list[Row]:
+    """Files are named from the results folder."""
+    text, chosen = SplitCorpus.load(corpus), json.loads(selection.read_bytes())
+    with storage.reading(split, "split") as (header, _):
+        cautions = " ".join(_cautions(text, header["findings"], runs))
+    row = {"model": chosen["best"], "description": json.loads(used.read_bytes())["description"]}
+    row |= {"objection": objection(text) or "", "cautions": cautions, "baseline": chosen["best_ngram"] or ""}
+    phone = chosen["best_ngram"] or chosen["arpa"]
+    named = {"best": file_of(card, BEST), "phone": phone and file_of(card, phone)}
+    for name, file in (named | {"arpa": chosen["arpa"] and card.with_name("ngram.arpa")}).items():
+        row[f"{name}_file"] = f"{paths.MODELS}/{card.parent.name}/{file.name}" if file else ""
+        row[f"{name}_megabytes"] = file.stat().st_size / 1e6 if file else np.nan
+    return [row | {"baseline_description": _described(families.load(file_of(card, phone))) if phone else ""}]
