@@ -146,8 +146,9 @@ def test_the_cache_equals_a_plain_one(monkeypatch):
     for start, stop in pairwise(offsets):
         for place in range(start, stop):
             probability = 0.25
-            for length, row in enumerate(weights):
-                earlier = range(max(start + length, place - 40), place)
+            distant = [(length, [share] * 8, 200) for length, share in enumerate(cache._DISTANT) if place - start > 40]
+            for length, row, reach in (*distant, *((length, row, 40) for length, row in enumerate(weights))):
+                earlier = range(max(start + length, place - reach), place)
                 after = [ids[i] for i in earlier if list(ids[i - length : i]) == list(ids[place - length : place])]
                 if after:
                     probability += row[int(np.log2(len(after)))] * (after.count(ids[place]) / len(after) - probability)
