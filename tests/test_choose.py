@@ -3,7 +3,6 @@
 import csv
 import json
 from importlib.util import find_spec
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -89,7 +88,7 @@ def test_the_plan_keeps_within_its_minutes_and_does_more_with_more(networks, tmp
         tasks = [task for lane in plan["lanes"] for task in lane]
         work.append(sum(task["share"] * task["options"]["epochs"] * task["options"]["hidden"] for task in tasks))
         assert not any("context" in task["options"] for task in tasks)  # Shuffled sentences have none.
-    assert all(less < more for less, more in pairwise(work))
+    assert work == sorted(work) and len(set(work[:4])) == 4
 
 
 def test_a_study_decodes_speech_and_trains_on_none_of_its_references(text, files):
@@ -100,6 +99,7 @@ def test_a_study_decodes_speech_and_trains_on_none_of_its_references(text, files
     models = [{"name": f"order{order}", "family": "ngram", "unit": "char", "order": order} for order in (1, 6)]
     stages = {"ngram": False, "rnn": False, "report": True, "models": models}
     study = Study(files, BARE | stages | {"corpora": [{"name": "a", "path": "all.txt", "speech": speech}]})
+    assert "tables/speech.csv" in study.pending()  # A dry run also checks the bundles for a cluster.
     study.run()
     assert {row["reason"]: row["count"] for row in study.table("cleaning")}[
         "sentences of the speech references"

@@ -42,7 +42,7 @@ def test_the_interval_is_that_of_a_plain_paired_bootstrap(models, text):
 
 
 def test_documents_are_resampled_where_there_are_enough(models, text):
-    for size, resampled in ((4, "documents"), (10, "sentences")):
+    for size, resampled in ((4, "documents"), (25, "sentences")):
         lines = [line for first in range(0, 100, size) for line in (*text.test[first : first + size], "")]
         assert lrlm_core.compare([models["letters"], models["pieces"]], lines).resampled == resampled
 

@@ -64,6 +64,9 @@ def after_training(outputs):
         "cross_validation",
         "interpolation",
         "mixtures",
+        "verdict",
+        "gains",
+        "use.json",
     )
 
 
@@ -124,7 +127,10 @@ def test_editing_code_redoes_the_jobs_that_loaded_it(study):
     append(study.folder / "lrlm" / "lrlm_core" / "study" / "stages" / "rnn.py", "EDITED = 1\n")
     assert study.pending() == {"record.json"} | REPORT
     append(study.folder / "lrlm" / "lrlm_core" / "ngram" / "counts.py", "EDITED = 1\n")
-    assert study.pending() == after_training(study.everything) | matching(study.everything, "/ngram", "record") | REPORT
+    assert (
+        study.pending()
+        == after_training(study.everything) | matching(study.everything, "/ngram", "doubling", "record") | REPORT
+    )
 
 
 def test_editing_a_kernel_stops_the_study_until_it_is_rebuilt_and_then_redoes_its_jobs(study):
@@ -163,7 +169,7 @@ def test_results_hold_no_trace_of_what_was_removed(study):
     assert not [file for file in shown if file.stem == "b" or "rnn" in file.name or "mixture" in file.name]
     assert {
         (row["corpus"], row["model"]) for name in ("final", "cross_validation", "timings") for row in study.table(name)
-    } == {("a", "ngram")}
+    } == {("a", "ngram"), ("a", "best")}
     assert "RNN size" not in (study.results / "report" / "index.html").read_text()
     assert (study.results / "tables" / "mine.csv").exists()
 
@@ -171,7 +177,7 @@ def test_results_hold_no_trace_of_what_was_removed(study):
 def test_a_second_study_leaves_the_first_alone_and_one_core_gives_the_same_figures(study):
     first, again = (
         study.repeatable_tables(),
-        Study(study.folder, study.config | {"name": "again", "report": False}, env=study.env),
+        Study(study.folder, study.config | {"name": "again"}, env=study.env),
     )
     again.run(cores=1)
     assert again.repeatable_tables() == first == study.repeatable_tables()

@@ -93,6 +93,9 @@ def test_an_edited_table_never_reaches_the_report(study):
 def test_results_from_before_the_ledger_are_set_aside_and_the_users_files_stay(study):
     shutil.rmtree(study.results / "ledger")
     shutil.rmtree(study.results / "statistics")
+    for name in ("verdict", "gains", "doubling"):  # An older lrlm wrote none of these.
+        for file in study.results.glob(f"[rt]*/**/{name}.*"):
+            file.unlink()
     shutil.copytree(study.results / "models" / "a", study.results / "models" / "a-copy")
     (study.results / "models" / "a" / "best.lm").write_text("mine")
     (study.results / "tables" / "rnn.csv").write_text("of a stage that is now off")

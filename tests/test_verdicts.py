@@ -94,7 +94,7 @@ def test_a_setting_is_chosen_on_validation_text_and_tested_on_the_test_folds(oth
 )
 def test_each_claim_follows_from_its_interval(low, high, verdict, duel, saving):
     row = {"corpus": "c", "model": "rnn", "baseline": "ngram", "percent": -4.0, "low": low, "high": high}
-    row |= {"objection": NAN, "measure": "perplexity", "baseline_description": "5-gram on words"}
+    row |= {"objection": NAN, "measure": "perplexity", "ngram": "5-gram on words"}
     assert answers.gain(row).startswith(verdict) and answers.gain(row | {"objection": "Too little."}) == "no verdict"
     assert duel in wording.outcome(pd.Series(row))
     assert saving in wording.standing(pd.DataFrame([row]).set_index("corpus"), higher_is_better=True)["c"]

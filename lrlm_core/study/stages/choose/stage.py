@@ -24,7 +24,7 @@ PLAN = Kind("share_time", planning.plan, f"{_FOLDER}/plan.json", priority=2)
 NGRAMS = Kind("try_ngrams", training.ngrams, f"{_FOLDER}/ngrams/{{slot}}/listed.json", priority=2, bundle="training")
 NETWORKS = Kind("try_networks", training.networks, f"{_FOLDER}/networks/{{slot}}/listed.json", priority=1, trains=True)
 MIX = Kind("mix", picking.mix, f"{_FOLDER}/mixed/weights.json", priority=1)
-PICK = Kind("pick", picking.pick, f"{_FOLDER}/ngram-scores/{{role}}.scores", bundle="analysis")
+PICK = Kind("pick", picking.pick, f"{_FOLDER}/ngram-scores/{{role}}.scores")
 SCORE = Kind("score_mixture", picking.score_mixture, f"{_FOLDER}/mixture.scores", priority=1)
 
 WITHOUT_PYTORCH = (

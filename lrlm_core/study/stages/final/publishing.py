@@ -4,10 +4,12 @@ import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from lrlm_core import families
 from lrlm_core._support import files
 from lrlm_core.mixing.mixture import Mixture
+from lrlm_core.model import Model
 from lrlm_core.ngram.model import NgramModel
 from lrlm_core.study.jobs.training import model_beside
 from lrlm_core.study.report import markdown
@@ -21,14 +23,21 @@ def file_of(card: Path, model: str) -> Path:
     return card.with_name(f"{model_file(model)}.lm")
 
 
+def assembled(name: str, chosen: Mapping[str, Any], runs: Mapping[str, Path]) -> tuple[Model, int]:
+    """A final model, from where the jobs left it or its parts; and the size of those files in bytes."""
+    weights = chosen["mixtures"].get(name, {name: 1})
+    paths = [model_beside(runs[part]) for part in weights]
+    parts = list(map(families.load, paths))
+    return Mixture(parts, list(weights.values())) if parts[1:] else parts[0], sum(path.stat().st_size for path in paths)
+
+
 def publish(output: Path, selection: Path, figures: Path, runs: Mapping[str, Path], corpus: Mapping[str, str]) -> None:
     """`output` is the card, and the models go beside it. `runs` has the scores of each model's first run."""
     chosen = json.loads(selection.read_bytes())
     for name, scores in runs.items():
         shutil.copyfile(model_beside(scores), file_of(output, name))
-    for name, weights in chosen["mixtures"].items():
-        parts = [families.load(file_of(output, part)) for part in weights]
-        Mixture(parts, list(weights.values())).save(file_of(output, name))
+    for name in chosen["mixtures"]:
+        assembled(name, chosen, runs)[0].save(file_of(output, name))
     shutil.copyfile(file_of(output, chosen["best"]), file_of(output, BEST))
     if chosen["arpa"]:
         ngram = families.load(file_of(output, chosen["arpa"]))

@@ -36,7 +36,7 @@ class Published(NamedTuple):
     selection: Path
     figures: Path  # The corpus' rows of `final`.
     differences: Path
-    runs: dict[str, list[Path]]  # The scores of each model that is not mixed here.
+    runs: dict[str, Path]  # The scores of each trained model's first run, which has its file beside them.
 
 
 def _pooled(contenders: Iterable[Contender]) -> list[Contender]:
@@ -112,11 +112,11 @@ class Final(Stage):
             Needs(corpus.costs.publishing),
             selection=chosen,
             figures=figures,
-            runs={each.name: runs[each.name][0] for each in trained},
+            runs=(firsts := {each.name: runs[each.name][0] for each in trained}),
             corpus=corpus.settings.model_dump(include={"name", "licence", "credit"}),
         )
         tables = list(map(table_path, ("final", "differences")))
-        return Published(card, [*candidates, *mixtures], tables, chosen, figures, differences, runs)
+        return Published(card, [*candidates, *mixtures], tables, chosen, figures, differences, firsts)
 
     def plan(self, corpus: CorpusPlan) -> list[Path]:
         published = self.published(corpus)

@@ -19,6 +19,7 @@ from lrlm_core.study.stages.final.publishing import file_of
 def decode(
     output: Path,
     card: Path,
+    figures: Path,
     model: str,
     given: Mapping[str, UserFile],
     references: Sequence[UserFile],
@@ -36,7 +37,12 @@ def decode(
         tuning.references_of(heard["emissions"].utterances, truth)
         result = recognition.decode(loaded, heard["emissions"], labels, truth, heard.get("tune"), settings)
     assert result.words and result.characters
-    row = {"word_error_rate": result.words.value, "character_error_rate": result.characters.value}
+    bits = next(row["bits_per_character"] for row in json.loads(figures.read_bytes()) if row["model"] == model)
+    row = {
+        "bits_per_character": bits,
+        "word_error_rate": result.words.value,
+        "character_error_rate": result.characters.value,
+    }
     row |= {"greedy_word_error_rate": result.words.first_pass} | result.weights
     files.write_text(output, json.dumps({"row": row, "errors": result.words.errors, "words": result.words.lengths}))
 
@@ -47,26 +53,27 @@ def _resampled(decoded: Mapping[str, Path], seed: int) -> tuple[Bootstrap, dict[
     return bootstrap, dict(zip(decoded, bootstrap.ratios([own["errors"] for own in found], words), strict=True))
 
 
-def _bits(figures: Path) -> dict[str, float | None]:
-    return {row["model"]: row["bits_per_character"] for row in json.loads(figures.read_bytes())}
+def _row(decoded: Path) -> Row:
+    return json.loads(decoded.read_bytes())["row"]
 
 
-def error_rates(decoded: Mapping[str, Path], figures: Path, selection: Path, seed: int) -> list[Row]:
+def error_rates(decoded: Mapping[str, Path], selection: Path, seed: int) -> list[Row]:
     """`points` is the difference in words wrong from the recommended model."""
-    (bootstrap, rates), bits = _resampled(decoded, seed), _bits(figures)
+    bootstrap, rates = _resampled(decoded, seed)
     best, rows = json.loads(selection.read_bytes())["best"], []
     for name, file in decoded.items():
-        row = {"model": name, "bits_per_character": bits[name]} | json.loads(file.read_bytes())["row"]
+        row = {"model": name} | _row(file)
         _, row["rate_low"], row["rate_high"] = bootstrap.interval(rates[name])
         row["points"], row["low"], row["high"] = bootstrap.interval(100 * (rates[name] - rates[best]))
         rows.append(row | {"baseline": best})
     return rows
 
 
-def agreement(decoded: Mapping[str, Path], figures: Path, seed: int) -> list[Row]:
+def agreement(decoded: Mapping[str, Path], seed: int) -> list[Row]:
     """Of the pairs of models that have bits per character: those whose error rates clearly differ, and which way."""
-    (bootstrap, rates), bits = _resampled(decoded, seed), _bits(figures)
-    fewest_first = sorted((name for name in decoded if bits[name]), key=lambda name: bits[name] or 0)
+    bootstrap, rates = _resampled(decoded, seed)
+    bits = {name: _row(file)["bits_per_character"] for name, file in decoded.items()}
+    fewest_first = sorted((name for name in decoded if bits[name]), key=bits.__getitem__)
     gaps = [bootstrap.interval(rates[more] - rates[fewer]) for fewer, more in combinations(fewest_first, 2)]
     agree, disagree = sum(gap.low > 0 for gap in gaps), sum(gap.high < 0 for gap in gaps)
     return [{"pairs": len(gaps), "agree": agree, "disagree": disagree}]

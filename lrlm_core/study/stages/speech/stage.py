@@ -37,6 +37,7 @@ class Speech(Stage):
                 corpus.place | {"model": paths.model_file(model)},
                 Needs(corpus.costs.publishing._replace(seconds=seconds)),
                 card=published.card,
+                figures=published.figures,
                 model=model,
                 given=given,
                 references=list(map(corpus.user_file, speech.references)),
@@ -44,11 +45,9 @@ class Speech(Stage):
             )
             for model in published.models
         }
-        figures, seed = published.figures, corpus.config.seed
-        yield corpus.table(
-            "speech", jobs.error_rates, decoded=decoded, figures=figures, selection=published.selection, seed=seed
-        )
-        yield corpus.table("speech_agreement", jobs.agreement, decoded=decoded, figures=figures, seed=seed)
+        seed = corpus.config.seed
+        yield corpus.table("speech", jobs.error_rates, decoded=decoded, selection=published.selection, seed=seed)
+        yield corpus.table("speech_agreement", jobs.agreement, decoded=decoded, seed=seed)
 
     @staticmethod
     def section(report: "Report") -> None:

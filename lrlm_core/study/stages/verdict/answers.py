@@ -12,6 +12,7 @@ import pandas as pd
 from lrlm_core.study.analysis.results import Results
 from lrlm_core.study.report.wording import interval, percent, signed_percent
 from lrlm_core.study.running import paths
+from lrlm_core.study.stages.final.publishing import BEST
 
 PHONE_MEGABYTES = 10
 _CHANGE = ["percent", "low", "high"]
@@ -21,6 +22,7 @@ def gathered(results: Results) -> pd.DataFrame:
     """A row for each corpus, with all that its verdict says but its time for a key."""
     rows, gains = results.read("tables/verdict.csv").set_index("corpus"), results.read("tables/gains.csv")
     own = gains[gains["best"]] if len(gains) else gains
+    rows = rows.reindex(columns=list(dict.fromkeys([*rows.columns, "baseline"]))).fillna({"baseline": ""})
     rows = rows.join(own.set_index("corpus").reindex(columns=["measure", *_CHANGE]))
     rows = rows.join(results.read("tables/doubling.csv").set_index("corpus")[_CHANGE].add_prefix("doubling_"))
     if results.has("tables/adapting.csv") and len(adapting := results.read("tables/adapting.csv")):
@@ -59,7 +61,7 @@ def gain(row: dict[Any, Any], brief: bool = False) -> str:
     claim = "clearly better" if row["high"] < 0 else "clearly worse" if row["low"] > 0 else "not clearly different"
     if brief:
         return _change(row) + ("" if row["high"] < 0 else f", {claim}")
-    return f"{claim}: {_change(row)} in {row['measure'].replace('_', ' ')}, against the {row['baseline_description']}"
+    return f"{claim}: {_change(row)} in {row['measure'].replace('_', ' ')}, against the {row['ngram']}"
 
 
 def _size(megabytes: float) -> str:
@@ -67,38 +69,42 @@ def _size(megabytes: float) -> str:
 
 
 def _cost(row: dict[Any, Any]) -> str:
-    return f"{_size(row['best_megabytes'])}; {row['milliseconds_per_key']:g} ms"
+    return f"{_size(row['megabytes'])}; {row['milliseconds_per_key']:g} ms"
 
 
 def in_brief(row: dict[Any, Any]) -> dict[str, str]:
     """For a table of many corpora."""
-    phone = _text(row["phone_file"]).rpartition("/")[2]
+    phone = _text(row["ngram_file"])
     return {
         "Model to use": row["description"],
         "Against the best n-gram": gain(row, brief=True),
         "Size; time for a key": _cost(row),
-        "For a phone": f"{phone}, {_size(row['phone_megabytes'])}" if phone else "–",
+        "For a phone": f"{phone}, {_size(row['ngram_megabytes'])}" if phone else "–",
         "Twice the text": "–" if _text(row["objection"]) else signed_percent(row["doubling_percent"]),
     }
 
 
-def in_full(row: dict[Any, Any], study: str) -> dict[str, str]:
-    def path(name: str) -> str:
-        return shlex.quote(str(paths.RESULTS / study / row[f"{name}_file"]))
+def _file(row: dict[Any, Any], study: str, name: str = f"{BEST}.lm") -> Path:
+    return paths.RESULTS / study / paths.MODELS / paths.slug(row["corpus"]) / name
 
+
+def command(row: dict[Any, Any], study: str) -> str:
+    return f'lrlm predict {shlex.quote(str(_file(row, study)))} "the first words"'
+
+
+def in_full(row: dict[Any, Any], study: str) -> dict[str, str]:
     has_verdict = not _text(row["objection"])
     answers = {"Model to use" if has_verdict else "Validation chose": row["description"]}
     answers["Against the best n-gram"] = gain(row)
     if has_verdict and not math.isnan(row["adapting_percent"]):
         answers["With --adapt"] = f"{_change(row, 'adapting_')}, against the same n-gram, which does not adapt"
-    answers |= {"Size; time for a key": _cost(row), "To use it": f'lrlm predict {path("best")} "the first words"'}
-    if _text(row["arpa_file"]):
-        answers["For ARPA"] = f"{path('arpa')}, {_size(row['arpa_megabytes'])}"
-    if _text(row["phone_file"]):
-        pruning = f"; `lrlm prune --megabytes {PHONE_MEGABYTES}` shrinks it" * (
-            row["phone_megabytes"] > PHONE_MEGABYTES
-        )
-        answers["For a phone"] = f"{path('phone')}, {_size(row['phone_megabytes'])}{pruning}"
+    answers |= {"Size; time for a key": _cost(row), "To use it": command(row, study)}
+    if row["has_arpa"]:
+        answers["For ARPA"] = f"{_file(row, study, 'ngram.arpa')}, a word n-gram"
+    if _text(row["ngram_file"]):
+        size = row["ngram_megabytes"]
+        pruning = f"; lrlm prune --megabytes {PHONE_MEGABYTES} shrinks it" if size > PHONE_MEGABYTES else ""
+        answers["For a phone"] = f"{_file(row, study, row['ngram_file'])}, {_size(size)}{pruning}"
     if has_verdict and row["doubling_high"] < 0:
         answers["Twice the text"] = (
             f"about {percent(-row['doubling_percent'])} fewer bits, as an n-gram gained from the last doubling"
@@ -112,4 +118,4 @@ def for_the_terminal(folder: Path) -> Iterator[str]:
     for row in with_key_times(results := Results(folder)):
         yield from notices(row)
         yield from (f"{label + ':':25}{answer}" for label, answer in in_full(row, results.config["name"]).items())
-        yield f"{'The model:':25}{folder / row['best_file']}"
+        yield f"{'The model:':25}{_file(row, folder.name)}"

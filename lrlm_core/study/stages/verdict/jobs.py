@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from lrlm_core import families
 from lrlm_core._support import files, storage
 from lrlm_core.evaluation.bootstrap import FEWEST_GROUPS, FEWEST_SENTENCES
 from lrlm_core.evaluation.scores import Scores
@@ -20,7 +19,7 @@ from lrlm_core.study.csv_files import Row
 from lrlm_core.study.running import paths
 from lrlm_core.study.stages.corpora.analysis import shared_share
 from lrlm_core.study.stages.final.analysis import against
-from lrlm_core.study.stages.final.publishing import BEST, file_of
+from lrlm_core.study.stages.final.publishing import BEST, assembled
 from lrlm_core.text import splits
 from lrlm_core.text.tokens import first_words
 from lrlm_core.text.vocabulary import VocabularySettings
@@ -58,14 +57,20 @@ def _described(model: Model) -> str:
     return made + (", with document context" if model.looks_back == "document" else "")
 
 
-def use(output: Path, corpus: Path, card: Path) -> None:
-    """What the recommended model is, and how long it takes over a key."""
+def use(output: Path, corpus: Path, selection: Path, runs: Mapping[str, Path]) -> None:
+    """What the recommended model and the best n-gram are, and how long the former takes over a key."""
     from lrlm_core.decoding.keyboard import type_out
 
-    model = families.load(file_of(card, BEST))
+    chosen = json.loads(selection.read_bytes())
+    model, size = assembled(chosen["best"], chosen, runs)
+    row = {"model": chosen["best"], "description": _described(model), "megabytes": size / 1e6}
+    row |= {"baseline": chosen["best_ngram"], "has_arpa": bool(chosen["arpa"])}
+    if name := chosen["best_ngram"] or chosen["arpa"]:
+        ngram, size = assembled(name, chosen, runs)
+        row |= {"ngram": _described(ngram), "ngram_file": f"{paths.model_file(name)}.lm", "ngram_megabytes": size / 1e6}
     _, milliseconds = type_out(model, first_words(SplitCorpus.load(corpus).evaluation, _TYPED_WORDS))
     timings = [{"model": BEST, "milliseconds_per_key": float(f"{milliseconds:.2g}")}]
-    files.write_text(output, json.dumps({"description": _described(model), "timings": timings}))
+    files.write_text(output, json.dumps({"row": row, "timings": timings}))
 
 
 def objection(split: SplitCorpus) -> str | None:
@@ -90,7 +95,7 @@ def objection(split: SplitCorpus) -> str | None:
     return None
 
 
-def _cautions(split: SplitCorpus, findings: Sequence[Row], runs: Mapping[str, Sequence[Path]]) -> Iterator[str]:
+def _cautions(split: SplitCorpus, findings: Sequence[Row], runs: Mapping[str, Path]) -> Iterator[str]:
     if (shared := shared_share(split.development, split.evaluation)) > _MUCH_SHARED:
         yield (
             f"{shared:.0%} of the evaluation set's words are in runs of eight that the training text also has, which "
@@ -99,22 +104,12 @@ def _cautions(split: SplitCorpus, findings: Sequence[Row], runs: Mapping[str, Se
     for finding in findings:
         if finding["kind"] == "looks damaged" and finding["count"] > _MUCH_DAMAGED * len(split.tokens):
             yield f"The text looks damaged: {finding['reason']} ({finding['count']:,})."
-    for trial in trials.load(scores[0] for scores in runs.values()):
+    for trial in trials.load(runs.values()):
         yield from trial.conditions.get("cautions", ())
 
 
-def verdict(
-    corpus: Path, split: Path, selection: Path, card: Path, used: Path, runs: Mapping[str, Sequence[Path]]
-) -> list[Row]:
-    """Files are named from the results folder."""
-    text, chosen = SplitCorpus.load(corpus), json.loads(selection.read_bytes())
+def verdict(corpus: Path, split: Path, used: Path, runs: Mapping[str, Path]) -> list[Row]:
+    text = SplitCorpus.load(corpus)
     with storage.reading(split, "split") as (header, _):
         cautions = " ".join(_cautions(text, header["findings"], runs))
-    row = {"model": chosen["best"], "description": json.loads(used.read_bytes())["description"]}
-    row |= {"objection": objection(text) or "", "cautions": cautions, "baseline": chosen["best_ngram"] or ""}
-    phone = chosen["best_ngram"] or chosen["arpa"]
-    named = {"best": file_of(card, BEST), "phone": phone and file_of(card, phone)}
-    for name, file in (named | {"arpa": chosen["arpa"] and card.with_name("ngram.arpa")}).items():
-        row[f"{name}_file"] = f"{paths.MODELS}/{card.parent.name}/{file.name}" if file else ""
-        row[f"{name}_megabytes"] = file.stat().st_size / 1e6 if file else np.nan
-    return [row | {"baseline_description": _described(families.load(file_of(card, phone))) if phone else ""}]
+    return [json.loads(used.read_bytes())["row"] | {"objection": objection(text), "cautions": cautions or None}]

@@ -31,20 +31,12 @@ class Verdict(Stage):
         if not (published := final.published(corpus)):
             return
         text, needs, selection = corpus.text(), Needs(corpus.costs.publishing), published.selection
-        corpus.timed.append(used := corpus.study.add(USE, corpus.place, needs, corpus=text, card=published.card))
+        used = corpus.study.add(USE, corpus.place, needs, corpus=text, selection=selection, runs=published.runs)
+        corpus.timed.append(used)
         corpus.rows("doubling", jobs.doubling, needs, corpus=text, resamples=final.resamples, seed=corpus.config.seed)
         corpus.rows("gains", jobs.gains, None, selection=selection, differences=published.differences)
-        corpus.rows(
-            "verdict",
-            jobs.verdict,
-            None,
-            corpus=text,
-            split=corpus.split,
-            selection=selection,
-            card=published.card,
-            used=used,
-            runs=published.runs,
-        )
+        corpus.rows("verdict", jobs.verdict, None, corpus=text, split=corpus.split, used=used, runs=published.runs)
+        yield published.card
         yield from map(table_path, ("verdict", "gains", "doubling"))
 
     @staticmethod
@@ -72,7 +64,7 @@ class Verdict(Stage):
         else:
             shown = pd.DataFrame({row["corpus"]: answers.in_brief(row) for row in rows}).T.rename_axis("corpus")
             caption += (
-                f' Use it as in: lrlm predict results/{name}/{rows[0]["best_file"]} "the first words". Where ARPA is '
+                f" Use it as in: {answers.command(rows[0], name)}. Where ARPA is "
                 "needed, take ngram.arpa beside it. Twice the text is what an n-gram gained from the last doubling."
             )
         report.table("verdict", caption, shown, prose=True)
