@@ -45,7 +45,7 @@ def _using(bench: Bench, test: str) -> Iterator[Row]:
     bits = [bench.evaluate(*given)["bits_per_character"] for given in ((best, f"{test} --adapt"), (usual, test))]
     yield _gain("isiXhosa news: adapting", bits[0], bits[1], 0.16)
     for label, model, target in (("the mixture", best, 5), ("the subword n-gram", ngram, 0.5)):
-        typed = json.loads(bench.run(f"{LRLM} keyboard {model} {test} --words 600 --json", cores=1).lines[-1][1])
+        typed = json.loads(bench.run(f"{LRLM} keyboard {model} {test} --words 600 --json").lines[-1][1])
         each, saved = typed["milliseconds_per_key"], f"{typed['keystrokes_saved']:.1%} of keys saved"
         yield Row(f"isiXhosa news: a key, with {label}", f"{each:.2g} ms", "", saved, f"{target} ms", each <= target)
 

@@ -33,7 +33,10 @@ def isolezwe(bench: Bench) -> Iterator[Row]:
 
 
 def ptb(bench: Bench) -> Iterator[Row]:
-    recipes = ["lstm --unit word --context document --epochs 12", f"ngram {_FITTED}"]
+    recipes = [
+        *(f"{network} --unit word --context document" for network in ("lstm --epochs 12", "transformer --epochs 7")),
+        f"ngram {_FITTED}",
+    ]
     return _rows(bench, "ptb", recipes, "perplexity", (65, 57.3))
 
 

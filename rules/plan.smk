@@ -25,6 +25,8 @@ else:
 
         configfile: f"{BASE}/config.yaml"
 
+    if not (options.lists_jobs or options.dry_run):
+        snakemake_insides.keep_to_progress(logger)
     session = Session(config, options, BASE)
     plan = session.saved
     os.environ.update({saved_plan.VARIABLE: str(plan.file), "LRLM_SOURCE": str(BASE), "PYTHONSAFEPATH": "1"})
@@ -36,8 +38,6 @@ envvars:
 
 onstart:
     snakemake_insides.keep_scheduling_linear(workflow)
-    if not options.lists_jobs:
-        snakemake_insides.keep_to_progress(logger)
     session.start(snakemake_insides.outputs_to_make(workflow))
 
 

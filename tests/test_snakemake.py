@@ -12,6 +12,8 @@ import json
 from lrlm_core.study.running import snakemake_insides as insides
 
 seen = {"options": insides.options(workflow)._asdict()}
+if not seen["options"]["lists_jobs"]:
+    insides.keep_to_progress(logger)
 
 rule all:
     input: "made", "there"
@@ -25,8 +27,6 @@ onstart:
     insides.keep_scheduling_linear(workflow)
     seen["still limited"] = bool(workflow.scheduler.job_rate_limiter)
     seen["outputs"] = insides.outputs_to_make(workflow)
-    if not seen["options"]["lists_jobs"]:
-        insides.keep_to_progress(logger)
     print(json.dumps(seen, default=str))
 """
 
@@ -47,7 +47,7 @@ def test_a_plain_run(tmp_path):
         "still limited": False,
         "outputs": ["made"],
     }
-    assert not re.search("rule make|Select jobs|Execute 1 jobs|Finished job|steps", messages)
+    assert not re.search("rule make|Select jobs|Execute 1 jobs|Finished job|steps|Job stats|Workflow ID", messages)
 
 
 def test_a_run_with_options(tmp_path):

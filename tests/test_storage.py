@@ -19,7 +19,7 @@ STORED = ROOT / "tests" / "stored"
 @pytest.mark.parametrize("file", sorted(STORED.glob("*/*.lm")), ids=lambda file: f"{file.parent.name}/{file.name}")
 def test_what_earlier_releases_stored_still_opens_and_scores_the_same(file):
     """Never rewrite these files. A new format version gets a folder of its own."""
-    if file.stem in ("ffnn", "lstm", "transformer"):
+    if file.stem in ("ffnn", "lstm", "transformer", "across"):
         pytest.importorskip("torch")
     saved = scores.load(file.with_name("saved.scores"))[0][file.stem]
     now = lrlm_core.score(file, ["Ngiya ekhaya.", "Uya kude!"])

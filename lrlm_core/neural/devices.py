@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import torch
 
@@ -47,5 +47,6 @@ def training_dtype(device: torch.device) -> torch.dtype:
 @contextmanager
 def scoring() -> Iterator[None]:
     """No gradients, and no cuDNN, whose reduced precision would make a score depend on its batch."""
-    with torch.inference_mode(), torch.backends.cudnn.flags(enabled=False), naming_memory_faults():
+    without_cudnn = torch.backends.cudnn.flags(enabled=False) if torch.cuda.is_initialized() else nullcontext()
+    with torch.inference_mode(), without_cudnn, naming_memory_faults():
         yield

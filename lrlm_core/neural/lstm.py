@@ -36,16 +36,19 @@ class Lstm(Network):
     def shape_for(tokens: int) -> dict[str, Any]:
         return {"hidden": width_for(tokens, LSTM_WIDTH), "layers": 2, "dropout": 0.17}
 
+    def _thinned(self, cell: nn.Module, given: tuple[Any, ...]) -> Any:
+        dropped = _drop_weights(cell.get_parameter("weight_hh_l0"), self.dropout)
+        return functional_call(cell, {"weight_hh_l0": dropped}, given)
+
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
         values, memories = self.embed(tokens, self.dropout / 7), []
         for index, cell in enumerate(self.cells):
             values = variational_dropout(values, self.dropout / 2, self.training)
             state = None if memory is None else tuple(memory[None, :, index, part].contiguous() for part in (0, 1))
-            recurrent = cell.get_parameter("weight_hh_l0")
-            thinned = {"weight_hh_l0": _drop_weights(recurrent, self.dropout)} if self.training else {}
+            given = values.float() if values.is_cuda else values, state
             # Under autocast, cuDNN's LSTM runs in float16 even if asked for bfloat16, and gradients would underflow.
             with torch.autocast("cuda", enabled=False) if values.is_cuda else nullcontext():
-                values, state = functional_call(cell, thinned, (values.float() if values.is_cuda else values, state))
+                values, state = self._thinned(cell, given) if self.training else cell(*given)
             memories.append(torch.cat(state).transpose(0, 1))  # (batch, hidden state and cell, units)
         values = variational_dropout(self.norm(values), self.dropout, self.training)
         return self.projection(values), torch.stack(memories, dim=1)

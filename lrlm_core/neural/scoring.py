@@ -136,5 +136,5 @@ def follow(
     both = torch.from_numpy(rows).to(network.device)
     memory = None if state is None else tuple(part.expand(len(runs), *part.shape) for part in state)
     (log_probs, endings), memory = _in_segments(network, both[:, :-1].clamp(min=0), both[:, 1:], boundary, memory)
-    scores = np.select([rows[:, 1:] == PADDING, rows[:, 1:] == WORD_END], [np.float32(0), endings], log_probs)
+    scores = np.where(rows[:, 1:] == PADDING, np.float32(0), np.where(rows[:, 1:] == WORD_END, endings, log_probs))
     return tuple(part[0] for part in memory), scores

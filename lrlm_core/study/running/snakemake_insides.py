@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-_EVENTS = {"job_info", "group_info", "job_finished", "progress"}
-_ROUTINE = re.compile(r"Select jobs to execute|Execute \d+ jobs")
+_EVENTS = {"job_info", "group_info", "job_finished", "progress", "workflow_started", "run_info", "resources_info"}
+_ROUTINE = re.compile(r"Select jobs to execute|Execute \d+ jobs|Building DAG|Using shell|Conda environments: ignored")
 
 
 class Options(NamedTuple):

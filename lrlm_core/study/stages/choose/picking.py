@@ -2,9 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -92,18 +91,20 @@ def candidates(listings: Sequence[Path], weights: Path) -> list[Row]:
     return rows
 
 
-def adapting(corpus: Path, plan: Path, weights: Path, baselines: Mapping[str, Path], seed: int) -> list[Row]:
-    """The mixture as it adapts, against n-grams that do not, on the start of the evaluation set."""
+def adapting(corpus: Path, plan: Path, weights: Path, baseline: Path, seed: int) -> list[Row]:
+    """The mixture as it adapts, against itself and the baseline as they are, on the start of the evaluation set."""
     if not (words := json.loads(plan.read_bytes())["adapting_words"]):
         return []
     split = SplitCorpus.load(corpus)
     text = first_words(split.evaluation, words)
-    scores: list[Any] = [[Scores.of(families.load(model_beside(weights)), text, adapt=True)]]
-    scores += ([Scores.of(families.load(model_beside(file)), text)] for file in baselines.values())
+    mixture, usual = (families.load(model_beside(file)) for file in (weights, baseline))
+    scores = [
+        [Scores.of(model, text, adapt=adapt)] for model, adapt in ((mixture, True), (mixture, False), (usual, False))
+    ]
     bootstrap = Bootstrap(split.split.groups[split.split.evaluation][: len(text)], text.lengths, 1000, seed)
     own, *others = bootstrap.each("bits_per_character", scores)
     return [
         Difference.of(bootstrap, MIXTURE, own, name, other)._asdict()
         | {"bits_per_character": own[0], "words": int(np.sum(text.lengths))}
-        for name, other in zip(baselines, others, strict=True)
+        for name, other in zip((MIXTURE, BASELINE), others, strict=True)
     ]

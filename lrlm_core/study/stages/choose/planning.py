@@ -28,7 +28,7 @@ _NGRAM_SHARE = 0.15  # Of the time, at most.
 _MOST_NGRAM_TOKENS = 8e6  # Beyond this, an n-gram that is not needed takes too much memory.
 
 # What the rest of the study takes, in seconds: in all, for each word of the corpus, and for each that is held out.
-_FIXED, _PER_WORD, _PER_HELD_OUT_WORD = 20.0, 8e-6, 6e-5
+_FIXED, _PER_WORD, _PER_HELD_OUT_WORD = 20.0, 2.5e-6, 2e-5
 _SCORING, _ADAPTING = 0.6, 3.0  # A token's cost, against training on it.
 _ADAPTING_STEP = 1e-4  # More seconds for each token that is adapted to.
 _CACHE_WORDS = 8000  # What a mixture adapts to while it is fitted.

@@ -99,7 +99,7 @@ class Choose(Stage):
             corpus=corpus.text(),
             plan=jobs.plan,
             weights=jobs.weights,
-            baselines={role: jobs.scores[role] for role in (picking.BASELINE, picking.NGRAM)},
+            baseline=jobs.scores[picking.BASELINE],
             seed=corpus.config.seed,
         )
         yield table_path("adapting")
@@ -141,7 +141,7 @@ class Choose(Stage):
         rows["Settings"] = [spelt(own.dropna().to_dict()) for _, own in settings.iterrows()]
         rows["family"], rows["Bits"] = rows["family"].map(family_label), rows["valid_bits_per_character"].map(number)
         rows["Weight"] = rows["weight"].map(lambda weight: number(weight, 2))
-        rows = rows.sort_values("valid_bits_per_character", kind="stable")
+        rows = rows.sort_values(["valid_bits_per_character", "valid_perplexity"], kind="stable")
         rows = rows[rows["weight"].notna() | ~rows.duplicated(["corpus", "family", "unit"])]
         caption = (
             "Bits per character on validation text, and weights in the mixture: its parts, and each family's best on "

@@ -22,11 +22,11 @@ def gathered(results: Results) -> pd.DataFrame:
     """A row for each corpus, with all that its verdict says but its time for a key."""
     rows, gains = results.read("tables/verdict.csv").set_index("corpus"), results.read("tables/gains.csv")
     own = gains[gains["best"]] if len(gains) else gains
-    rows = rows.reindex(columns=list(dict.fromkeys([*rows.columns, "baseline"]))).fillna({"baseline": ""})
     rows = rows.join(own.set_index("corpus").reindex(columns=["measure", *_CHANGE]))
     rows = rows.join(results.read("tables/doubling.csv").set_index("corpus")[_CHANGE].add_prefix("doubling_"))
     if results.has("tables/adapting.csv") and len(adapting := results.read("tables/adapting.csv")):
-        adapting = adapting.merge(rows.reset_index()[["corpus", "model", "baseline"]]).set_index("corpus")
+        adapting = adapting[adapting["model"] == adapting["baseline"]]
+        adapting = adapting.merge(rows.reset_index()[["corpus", "model"]]).set_index("corpus")
         rows = rows.join(adapting[_CHANGE].add_prefix("adapting_"))
     return rows.reset_index()
 
@@ -97,7 +97,7 @@ def in_full(row: dict[Any, Any], study: str) -> dict[str, str]:
     answers = {"Model to use" if has_verdict else "Validation chose": row["description"]}
     answers["Against the best n-gram"] = gain(row)
     if has_verdict and not math.isnan(row["adapting_percent"]):
-        answers["With --adapt"] = f"{_change(row, 'adapting_')}, against the same n-gram, which does not adapt"
+        answers["With --adapt"] = f"a further {_change(row, 'adapting_')}"
     answers |= {"Size; time for a key": _cost(row), "To use it": command(row, study)}
     if row["has_arpa"]:
         answers["For ARPA"] = f"{_file(row, study, 'ngram.arpa')}, a word n-gram"
