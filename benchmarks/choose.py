@@ -13,6 +13,10 @@ def _table(bench: Bench, name: str) -> str:
     return shlex.quote(str(bench.data.parent / "tables" / f"{name}.tsv"))
 
 
+def _results(bench: Bench, name: str, table: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((bench.scratch / "results" / name / "tables" / f"{table}.csv").read_text().splitlines()))
+
+
 def _chosen(
     bench: Bench, label: str, name: str, text: str, minutes: float, target: float | None = None
 ) -> Iterator[Row]:
@@ -20,8 +24,7 @@ def _chosen(
     taken = bench.run(f"{LRLM} choose {text} --minutes {minutes} -o {name}.yaml").seconds / 60
     figures = f"{taken:.1f} min", f"{minutes} min", f"{taken / minutes - 1:+.0%}"
     yield Row(f"{label}: time", *figures, "within 20%", abs(taken / minutes - 1) <= 0.2)
-    with (bench.scratch / "results" / name / "tables" / "final.csv").open() as table:
-        rows = list(csv.DictReader(table))
+    rows = _results(bench, name, "final")
     own, usual = (
         float(next(row for row in rows if row[column] == value)["bits_per_character"])
         for column, value in (("best", "True"), ("model", "kneser-ney"))
@@ -41,9 +44,10 @@ def news(bench: Bench) -> Iterator[Row]:
 
 
 def _using(bench: Bench, test: str) -> Iterator[Row]:
-    best, ngram, usual = (f"results/xho/models/xho/{name}.lm" for name in ("best", "chosen-ngram", "kneser-ney"))
-    bits = [bench.evaluate(*given)["bits_per_character"] for given in ((best, f"{test} --adapt"), (usual, test))]
-    yield _gain("isiXhosa news: adapting", bits[0], bits[1], 0.16)
+    adapted = next(row for row in _results(bench, "xho", "adapting") if row["baseline"] == "kneser-ney")
+    own, label = float(adapted["bits_per_character"]), f"isiXhosa news: adapting, on {int(adapted['words']):,} words"
+    yield _gain(label, own, own - float(adapted["difference"]), 0.16)
+    best, ngram = (f"results/xho/models/xho/{name}.lm" for name in ("best", "chosen-ngram"))
     for label, model, target in (("the mixture", best, 5), ("the subword n-gram", ngram, 0.5)):
         typed = json.loads(bench.run(f"{LRLM} keyboard {model} {test} --words 600 --json").lines[-1][1])
         each, saved = typed["milliseconds_per_key"], f"{typed['keystrokes_saved']:.1%} of keys saved"

@@ -14,15 +14,17 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.6g}")
 _LONGEST_TITLE = 26
+_PLACES: dict[str, int] = {}  # Of the corpora, in the config.
 _MARKERS = "osD^vPX"
 _COLOURS = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc", "#ca9161", "#949494"]  # Safe for the colour-blind.
 
 
-def set_style() -> None:
+def set_style(corpora: Sequence[str] = ()) -> None:
     """Names are drawn as they are, never as mathematics, and PDFs embed fonts that journals accept."""
     sizes = dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 10.5)
     sizes |= dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 9.7)
     own = {"text.parse_math": False, "pdf.fonttype": 42, "font.family": "DejaVu Sans"}
+    _PLACES.update({name: number for number, name in enumerate(corpora, 1)})
     matplotlib.style.use(["seaborn-v0_8-whitegrid", "seaborn-v0_8-paper", sizes, own])
 
 
@@ -37,11 +39,11 @@ def _has_font_for(character: str) -> bool:
 
 
 def _titles(rows: pd.DataFrame) -> dict[str, str]:
-    """The corpora's names, cut to fit. One that no font can draw goes by its place in the tables."""
+    """The corpora's names, cut to fit. One that no font can draw goes by its place in the config."""
     titles = {}
     for number, name in enumerate(rows["corpus"].unique(), 1):
         short = name if len(name) <= _LONGEST_TITLE else f"{name[: _LONGEST_TITLE - 9]}…{name[-8:]}"
-        titles[name] = short if all(map(_has_font_for, short)) else f"corpus {number}"
+        titles[name] = short if all(map(_has_font_for, short)) else f"corpus {_PLACES.get(name, number)}"
     return titles
 
 

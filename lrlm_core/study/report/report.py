@@ -31,7 +31,7 @@ class Outline(Results):
         self.sections: dict[str, Section] = {}
         self.published_tables: dict[str, pd.DataFrame] = {}
         self.published_figures: dict[str, tuple[str, Drawing]] = {}
-        figures.set_style()
+        figures.set_style([corpus["name"] for corpus in self.config["corpora"]])
 
     def read(self, file: str, publish: bool = False) -> pd.DataFrame:
         """A CSV file, by its path within the results folder. With `publish`, it also goes into the study's summary."""
@@ -94,7 +94,7 @@ class Report(Outline):
     def _top(self) -> str:
         corpora = self.config["corpora"]
         made = [corpus["name"] for corpus in corpora if any(source["generate"] for source in corpus["sources"])]
-        names = listing(corpus["name"] for corpus in corpora)
+        names = listing(corpus["name"] for corpus in corpora) if len(corpora) <= 4 else f"{len(corpora)} corpora"
         return self._macros.title(self.config["name"], names, made and listing(made))
 
     def _add(self, block: Table | Figure | Listing) -> None:

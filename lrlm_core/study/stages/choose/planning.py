@@ -34,6 +34,7 @@ _ADAPTING_STEP = 1e-4  # More seconds for each token that is adapted to.
 _CACHE_WORDS = 8000  # What a mixture adapts to while it is fitted.
 _WORDS_PER_SECOND = 1000  # What a network can learn from. Pieces for more text than that would only slow it down.
 _LEAST_SECONDS, _MUCH_UNUSED = 8, 0.25
+_LITTLE_WORDS, _EPOCHS_ON_LITTLE = 30_000, 16  # A longer run on so little overfits, and stops early.
 _EPOCHS_BEFORE_WIDTH, _FEWEST_FURTHER_EPOCHS = 4, 8
 
 
@@ -120,9 +121,14 @@ class _Network(NamedTuple):
         return training + own_rate * text.has_documents + LANES * mixing * is_mixed
 
 
+def _usual(family: str, text: _Text) -> _Family:
+    usual = NETWORKS[family]
+    return usual._replace(epochs=min(usual.epochs, _EPOCHS_ON_LITTLE)) if text.words < _LITTLE_WORDS else usual
+
+
 def _first(family: str, pieces: int, text: _Text, seconds: float) -> _Network | None:
     """The usual network or, as time gets short: fewer epochs, then a narrower one, then part of the text."""
-    usual = NETWORKS[family]
+    usual = _usual(family, text)
     widest = width_for(round(text.tokens(pieces)), usual.width)
     widths = range(widest, min(widest, usual.narrowest) - 1, -32)
     longest = _Network(family, pieces, widest, usual.epochs * 4 // 3)
@@ -139,7 +145,7 @@ def _first(family: str, pieces: int, text: _Text, seconds: float) -> _Network | 
 
 def _variations(first: _Network, text: _Text) -> Iterator[_Network]:
     """Those that change least come first."""
-    usual, more = NETWORKS[first.family], first.pieces - text.letters
+    usual, more = _usual(first.family, text), first.pieces - text.letters
     choices: tuple[Sequence[Any], ...] = (1, 0.4, 2.5), (None, *usual.dropouts), (1, 1.5, 2), (1, 2)
     for ranks in sorted(product(*(range(len(own)) for own in choices)), key=lambda own: (sum(own), own[::-1]))[1:]:
         pieces, dropout, width, epochs = (own[rank] for own, rank in zip(choices, ranks, strict=True))
