@@ -141,5 +141,6 @@ def test_distilgpt2_from_the_hub(files, lrlm):
     (files / "two.txt").write_text("\n".join(lines))
     lrlm("train", "pretrained", "two.txt", "--from", name, "--epochs", 0, "-o", "m")
     assert lrlm_core.evaluate("m", "two.txt").bits_per_character == pytest.approx(expected, rel=1e-4)
-    assert lrlm_core.predict("m", "He lives in New", top=1)[0].word.startswith("York")
+    assert lrlm_core.predict("m", "He lives in New", top=1, any_word=True)[0].word.startswith("York")
+    assert lrlm_core.predict("m", "He lives in New", top=1)[0].word in " ".join(lines).split()
     (files / "m").unlink()
