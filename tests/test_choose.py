@@ -108,4 +108,4 @@ def test_a_study_decodes_speech_and_trains_on_none_of_its_references(text, files
     given = {"references": "*.references.txt", "tune": "tune.npz"}
     alone = lrlm_core.decode(study.results / "models" / "a" / "order6.lm", "test.npz", "vocab.json", **given)
     assert float(good["word_error_rate"]) == pytest.approx(alone.word_error_rate) and float(poor["low"]) > 0
-    assert "In words wrong, it is clearly the best" in study.page and "makes fewer errors in 1." in study.page
+    assert "In words wrong, it is clearly the best" in study.page and "makes fewer errors in 1 of 1" in study.page

@@ -76,6 +76,13 @@ def test_tuning_lowers_the_error_rate_and_its_weights_can_be_given_again(letters
     assert [line.split()[0] for line in tuned.stdout.splitlines()] == [f"test{number}" for number in range(25)]
 
 
+def test_tuning_a_poor_model_ends_about_as_well_as_with_none(text, files):
+    write_speech(text)
+    model, given = lrlm_core.train("ngram", text.train, unit="char", order=1), {"references": "*.references.txt"}
+    words = lrlm_core.decode(model, "test.npz", "vocab.json", tune="tune.npz", **given).words
+    assert words.value < 1.1 * words.first_pass
+
+
 def test_a_word_model_spells_a_word_that_it_lacks(text):
     emissions, references = heard([f"{text.train[0]} ukukubala"], "u", noise=0.3)
     emissions["u0"] *= 2

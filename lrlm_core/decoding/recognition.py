@@ -16,7 +16,7 @@ from lrlm_core.decoding.emissions import Emissions
 from lrlm_core.decoding.known import ngrams_in, typical_words
 from lrlm_core.decoding.labels import Labels
 from lrlm_core.decoding.tuning import Hypotheses
-from lrlm_core.evaluation.error_rates import ErrorRate, error_rates
+from lrlm_core.evaluation.error_rates import ErrorRate, error_rates, errors_and_lengths
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.model import Model
 from lrlm_core.ngram.model import NgramModel, NgramSettings
@@ -27,6 +27,7 @@ from lrlm_core.text.vocabulary import VocabularySettings, tokenise_lines
 _LN10 = math.log(10)
 _SPELLER = NgramSettings(order=6)
 _TUNING_ROUNDS = 3
+_NOISE = 1.02  # The last weights are fitted on the most evidence, so they stand unless they are worse than this.
 
 
 @dataclass(frozen=True)
@@ -185,16 +186,24 @@ class Recogniser:
         return [unicodedata.normalize("NFC", text) for text in spelt]
 
     def tuned(self, emissions: Emissions, references: Mapping[str, str], settings: DecodeSettings) -> DecodeSettings:
-        """Better weights find other hypotheses, so it searches again. The whole model is asked only the last time."""
+        """Better weights find other hypotheses, so it searches again. The whole model is asked only the last two times.
+
+        Weights that suit one search's hypotheses can lead the next astray, so it keeps those that did best in a search.
+        """
         truth = self.comparable(tuning.references_of(emissions.utterances, references))
-        for rounds_left in reversed(range(_TUNING_ROUNDS)):
-            lists, _ = self.hypotheses(emissions, settings, rescore=not rounds_left)
+        errors: dict[DecodeSettings, int] = {}
+        for rounds_left in reversed(range(_TUNING_ROUNDS + 1)):
+            lists, greedy = self.hypotheses(emissions, settings, rescore=rounds_left <= 1)
             lists = [own._replace(texts=[unicodedata.normalize("NFC", text) for text in own.texts]) for own in lists]
-            search, whole, *bonuses = tuning.fit(lists, truth, settings.by_feature, least=[0, 0, -100, -100, -100])
-            rescored = not rounds_left and self._model is not self._leader and search + whole
-            share = round(whole / (search + whole), 3) if rescored else settings.rescoring_share
-            settings = DecodeSettings(settings.beam, round(search + whole, 3), share, *bonuses)
-        return settings
+            chosen = [own.best(settings.by_feature) for own in lists]
+            without, errors[settings] = errors_and_lengths([self.comparable(greedy), chosen], truth)[0].sum(axis=1)
+            if rounds_left:
+                search, whole, *bonuses = tuning.fit(lists, truth, settings.by_feature, least=[0, 0, -100, -100, -100])
+                rescored = rounds_left == 1 and self._model is not self._leader and search + whole
+                share = round(whole / (search + whole), 3) if rescored else settings.rescoring_share
+                settings = DecodeSettings(settings.beam, round(search + whole, 3), share, *bonuses)
+        errors[DecodeSettings(settings.beam, 0, 0, 0, 0, 0)] = without
+        return settings if errors[settings] <= _NOISE * min(errors.values()) else min(errors, key=errors.__getitem__)
 
     def decode(self, emissions: Emissions, references: Mapping[str, str] | None, settings: DecodeSettings) -> Decoded:
         truth = tuning.references_of(emissions.utterances, references) if references is not None else None

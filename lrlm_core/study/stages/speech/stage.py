@@ -74,15 +74,15 @@ class Speech(Stage):
             findings.append(f"In words wrong, {winners(standing(others, higher_is_better=False))}.")
         agree, disagree = report.read("tables/speech_agreement.csv", publish=True)[["agree", "disagree"]].sum()
         findings.append(
-            f"Of the {agree + disagree} pairs of models whose error rates clearly differ, the one with fewer bits per "
-            f"character makes fewer errors in {agree}."
+            "Where two models' error rates clearly differ, the one with fewer bits per character makes fewer errors in "
+            f"{agree} of {agree + disagree} cases."
             if agree + disagree
             else "No two models that have bits per character clearly differ in errors, so this test cannot say whether "
             "the one predicts the other."
         )
         method = (
             "Each final model decodes the recogniser's output by beam search. The weights are fitted on the utterances "
-            "in `tune`, if there are any. The references were taken out of the corpus before it was split."
+            "to tune on, if there are any. The references were taken out of the corpus before it was split."
         )
         report.section("speech", "Speech recognition", findings, [method])
 
