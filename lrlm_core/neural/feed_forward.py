@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from lrlm_core.neural.network import Network
+from lrlm_core.neural.products import Linear
 from lrlm_core.neural.settings import FEED_FORWARD_WIDTH, width_for
 from lrlm_core.text.tokens import BOS
 
@@ -21,8 +22,8 @@ class FeedForward(Network):
         self.context, self.dropout = context, dropout
         stack: list[nn.Module] = []
         for inputs in [context * width] + [hidden] * (layers - 1):
-            stack += [nn.Linear(inputs, hidden), _ACTIVATIONS[activation](), nn.Dropout(dropout)]
-        self.stack = nn.Sequential(*stack, nn.Linear(hidden, width))
+            stack += [Linear(inputs, hidden), _ACTIVATIONS[activation](), nn.Dropout(dropout)]
+        self.stack = nn.Sequential(*stack, Linear(hidden, width))
 
     @staticmethod
     def shape_for(tokens: int) -> dict[str, Any]:

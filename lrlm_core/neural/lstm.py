@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from lrlm_core.neural.network import Network, variational_dropout
+from lrlm_core.neural.products import Linear, is_small, linear
 from lrlm_core.neural.settings import LSTM_WIDTH, width_for
 
 
@@ -20,6 +21,18 @@ def _drop_weights(weights: Tensor, rate: float) -> Tensor:
     return weights * (draws.view(torch.uint8)[: weights.numel()].view_as(weights) >= dropped) * (256 / (256 - dropped))
 
 
+def _stepped(cell: Any, values: Tensor, state: tuple[Tensor, ...] | None) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+    """As `cell(values, state)`, which would spend most of its time on a few tokens in copying its weights."""
+    hidden, kept = state or values.new_zeros(2, 1, len(values), cell.hidden_size)
+    outputs = []
+    for given in linear(values, cell.weight_ih_l0, cell.bias_ih_l0 + cell.bias_hh_l0).unbind(1):
+        gates = linear(hidden, cell.weight_hh_l0) + given
+        admitted, remembered, _, shown = gates.sigmoid().chunk(4, dim=2)
+        kept = remembered * kept + admitted * gates.chunk(4, dim=2)[2].tanh()
+        outputs.append(hidden := shown * kept.tanh())
+    return torch.cat(outputs).transpose(0, 1), (hidden, kept)
+
+
 class Lstm(Network):
     work = 4e13
     window, fewest_rows, carries_memory = 64, 32, True
@@ -29,14 +42,16 @@ class Lstm(Network):
         super().__init__(words, width)
         self.dropout = dropout
         self.cells = nn.ModuleList(nn.LSTM(hidden if i else width, hidden, batch_first=True) for i in range(layers))
-        self.projection = nn.Linear(hidden, width)
+        self.projection = Linear(hidden, width)
         self.norm = nn.LayerNorm(hidden)
 
     @staticmethod
     def shape_for(tokens: int) -> dict[str, Any]:
         return {"hidden": width_for(tokens, LSTM_WIDTH), "layers": 2, "dropout": 0.17}
 
-    def _thinned(self, cell: nn.Module, given: tuple[Any, ...]) -> Any:
+    def _through(self, cell: nn.Module, given: tuple[Any, ...]) -> Any:
+        if not self.training:
+            return _stepped(cell, *given) if is_small(given[0]) else cell(*given)
         dropped = _drop_weights(cell.get_parameter("weight_hh_l0"), self.dropout)
         return functional_call(cell, {"weight_hh_l0": dropped}, given)
 
@@ -48,7 +63,7 @@ class Lstm(Network):
             given = values.float() if values.is_cuda else values, state
             # Under autocast, cuDNN's LSTM runs in float16 even if asked for bfloat16, and gradients would underflow.
             with torch.autocast("cuda", enabled=False) if values.is_cuda else nullcontext():
-                values, state = self._thinned(cell, given) if self.training else cell(*given)
+                values, state = self._through(cell, given)
             memories.append(torch.cat(state).transpose(0, 1))  # (batch, hidden state and cell, units)
         values = variational_dropout(self.norm(values), self.dropout, self.training)
         return self.projection(values), torch.stack(memories, dim=1)

@@ -13,6 +13,7 @@ from lrlm_core.neural import devices
 from lrlm_core.neural.loss import cross_entropy
 from lrlm_core.neural.muon import Muon
 from lrlm_core.neural.pointer import Copies, Pointer
+from lrlm_core.neural.products import linear
 from lrlm_core.neural.settings import LARGEST_BATCH
 
 SEGMENT = 256  # A longer sentence is trained on in pieces of this length, and scored piece by piece with memory.
@@ -123,7 +124,7 @@ class Network(Backbone):
         return values * F.dropout(values.new_ones(*tokens.shape, 1), rate) if self.training else values
 
     def logits(self, features: Tensor) -> Tensor:
-        return F.linear(features, self.embeddings, self.biases)
+        return linear(features, self.embeddings, self.biases)
 
     def loss(self, prediction: Prediction, targets: Tensor) -> Tensor:
         (features, copies), real = prediction, targets != PADDING

@@ -5,6 +5,7 @@ is likely if the network was then in a state like the present one (Grave et al. 
 followed.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import torch
@@ -35,6 +36,15 @@ class Copies(NamedTuple):
         )
 
 
+@lru_cache(16)
+@torch.inference_mode(False)  # What is made while scoring may next serve in training.
+def _ages(steps: int, length: int, reach: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """For the last `steps` of `length` places: a mask of those out of reach, and minus the log of each one's age."""
+    places = torch.arange(length, device=device)
+    ages = places[-steps:, None] - places[:-1]  # The last place has no token to offer yet.
+    return torch.where((ages > 0) & (ages <= reach), 0.0, -torch.inf), -ages.clamp(min=1).log()
+
+
 class Pointer(nn.Module):
     def __init__(self, width: int, reach: int) -> None:
         super().__init__()
@@ -51,11 +61,9 @@ class Pointer(nn.Module):
         read, steps = tokens, tokens.shape[1]
         if memory:
             keys, read = torch.cat((memory[0], keys), dim=1), torch.cat((memory[1], tokens), dim=1)
-        places = torch.arange(read.shape[1], device=tokens.device)
-        ages = places[-steps:, None] - places[:-1]  # The last place has no token to offer yet.
-        bias = torch.where((ages > 0) & (ages <= self.reach), -fading * ages.clamp(min=1).log(), -torch.inf)
+        bias = torch.addcmul(*_ages(steps, read.shape[1], self.reach, tokens.device), fading)
         scores = ((queries * (sharpness * _SCALE)) @ keys[:, :-1].mT).float() + bias
-        if (read[:, 1:] == BOS).any():  # In training, a row may go from one document to the next.
+        if self.training and (read[:, 1:] == BOS).any():  # A row may go from one document to the next.
             documents = (read == BOS).cumsum(dim=1)
             scores = scores.masked_fill(documents[:, -steps:, None] != documents[:, None, :-1], -torch.inf)
         sentinel = (features @ self.sentinel).float() * 0.3 + threshold * _SCALE

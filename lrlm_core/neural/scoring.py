@@ -24,21 +24,32 @@ _STRETCH, _RUN_UP = 16 * SEGMENT, 4 * SEGMENT
 _ADAPTING_DECAY = 0.002  # The share of the way back to the trained weights that each update goes.
 
 
-def distributions(network: Backbone, prediction: Prediction) -> Tensor:
+def _own_log_probs(network: Backbone, prediction: Prediction) -> Tensor:
+    """Natural logarithms, before any copying."""
     logits = network.logits(prediction.features).float()
     logits[..., BOS] = -math.inf
-    if prediction.copies is None:
-        return logits.log_softmax(dim=-1) / math.log(10)
-    mixed = prediction.copies.mixed_with(logits.softmax(dim=-1))
-    return mixed.clamp(min=_LEAST).log10().masked_fill(mixed == 0, -math.inf)
+    return logits.log_softmax(dim=-1)
 
 
-def _figures(log_probs: Tensor, targets: Tensor, boundary: Mask | None) -> Tensor:
-    """From (batch, time, vocabulary): the targets' scores and, stacked under them, the boundary's if it is wanted."""
-    figures = [log_probs.gather(2, targets.clamp(min=0)[..., None])[..., 0]]
+def _log10(probabilities: Tensor) -> Tensor:
+    return probabilities.clamp(min=_LEAST).log10().masked_fill(probabilities == 0, -math.inf)
+
+
+def distributions(network: Backbone, prediction: Prediction) -> Tensor:
+    own = _own_log_probs(network, prediction)
+    return own / math.log(10) if prediction.copies is None else _log10(prediction.copies.mixed_with(own.exp()))
+
+
+def _figures(network: Backbone, prediction: Prediction, targets: Tensor, boundary: Mask | None) -> Tensor:
+    """The scores of (batch, time) targets and, stacked under them, the boundary's if it is wanted."""
+    own, copies = _own_log_probs(network, prediction), prediction.copies
+    figures = own.gather(2, targets.clamp(min=0)[..., None])[None, ..., 0]
+    copied = [] if copies is None else [copies.of(targets)]
     if boundary is not None:
-        figures.append(((log_probs * math.log(10)).exp() @ torch.from_numpy(boundary).to(log_probs)).log10())
-    return torch.stack(figures)
+        ends = torch.from_numpy(boundary).to(own)
+        figures = torch.cat((figures, (own.exp() @ ends).log()[None]))
+        copied += [] if copies is None else [(copies.shares * ends[copies.tokens][:, None]).sum(dim=2)]
+    return figures / math.log(10) if copies is None else _log10(figures.exp() * copies.own + torch.stack(copied))
 
 
 def _in_segments(
@@ -47,7 +58,7 @@ def _in_segments(
     parts = []
     for given, wanted in zip(inputs.split(SEGMENT, dim=1), targets.split(SEGMENT, dim=1), strict=True):
         prediction, memory = network.predict(given, memory)
-        parts.append(_figures(distributions(network, prediction), wanted, boundary))
+        parts.append(_figures(network, prediction, wanted, boundary))
     assert memory is not None
     return torch.cat(parts, dim=2).cpu().numpy(), memory
 
@@ -90,7 +101,7 @@ def read_adapting(trained: Backbone, passage: Passage, fresh_starts: Ints, rate:
             cuts = sorted({*range(first, last, window), *restarts, last})
             for start, stop in pairwise(cuts):
                 prediction, memory = network.predict(inputs[:, start:stop], None if start in restarts else memory)
-                figures = _figures(distributions(network, prediction), targets[:, start:stop], passage.boundary)
+                figures = _figures(network, prediction, targets[:, start:stop], passage.boundary)
                 memory = tuple(part.detach() for part in memory)
                 parts.append(figures.detach())
                 if last - first > window and stop < last:
@@ -133,8 +144,11 @@ def follow(
     rows = np.full((len(runs), 1 + max(map(len, runs))), PADDING)
     for row, run in zip(rows, runs, strict=True):
         row[: len(run) + 1] = token, *run
-    both = torch.from_numpy(rows).to(network.device)
-    memory = None if state is None else tuple(part.expand(len(runs), *part.shape) for part in state)
-    (log_probs, endings), memory = _in_segments(network, both[:, :-1].clamp(min=0), both[:, 1:], boundary, memory)
+    fed = rows[:, 1] != WORD_END  # A run that only ends the last word needs no row: any row's first step has its score.
+    fed[0] = True
+    both = torch.from_numpy(rows[fed]).to(network.device)
+    memory = None if state is None else tuple(part.expand(len(both), *part.shape) for part in state)
+    figures, memory = _in_segments(network, both[:, :-1].clamp(min=0), both[:, 1:], boundary, memory)
+    log_probs, endings = figures[:, fed.cumsum() - 1]
     scores = np.where(rows[:, 1:] == PADDING, np.float32(0), np.where(rows[:, 1:] == WORD_END, endings, log_probs))
     return tuple(part[0] for part in memory), scores

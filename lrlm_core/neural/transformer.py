@@ -3,6 +3,7 @@
 In training, each window of text attends to the keys and values kept from the one before (Dai et al. 2019).
 """
 
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from torch.nn import functional as F
 
 from lrlm_core.errors import LrlmError
 from lrlm_core.neural.network import Network, variational_dropout
+from lrlm_core.neural.products import Linear
 from lrlm_core.neural.settings import TRANSFORMER_WIDTH, width_for
 from lrlm_core.text.tokens import BOS
 
@@ -18,10 +20,20 @@ _HEAD = 32
 _SPAN = 64  # The tokens that each layer attends to. A pointer copies from further back.
 
 
+@lru_cache(256)
+@torch.inference_mode(False)  # What is made while scoring may next serve in training.
+def _positions(steps: int, length: int, span: int, device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+    """The rotations of `length` positions, and a mask of what each of the last `steps` may not attend to."""
+    positions = torch.arange(length, device=device)
+    angles = positions[:, None] * 1000 ** -torch.linspace(0, 1, _HEAD // 2, device=device)
+    cos, sin = torch.cat((angles.cos(), angles.cos()), dim=1), torch.cat((-angles.sin(), angles.sin()), dim=1)
+    ages = positions[-steps:, None] - positions
+    return cos, sin, torch.where((ages >= 0) & (ages < span), 0.0, -torch.inf)
+
+
 def _rotate(values: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
-    """Rotary positions (Su et al. 2021), for (batch, heads, time, units) values that end at the latest position."""
-    steps = values.shape[2]
-    return values * cos[-steps:] + values.roll(_HEAD // 2, dims=3) * sin[-steps:]
+    """Rotary positions (Su et al. 2021), for (batch, heads, time, units) values."""
+    return torch.addcmul(values * cos, values.roll(_HEAD // 2, dims=3), sin)
 
 
 class Block(nn.Module):
@@ -29,24 +41,22 @@ class Block(nn.Module):
         super().__init__()
         self.dropout = dropout
         self.attention_norm, self.mixing_norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.queries_keys_values = nn.Linear(width, 3 * width, bias=False)
-        self.attended = nn.Linear(width, width, bias=False)
-        self.expand, self.contract = nn.Linear(width, 4 * width, bias=False), nn.Linear(4 * width, width, bias=False)
+        self.queries_keys_values = Linear(width, 3 * width, bias=False)
+        self.attended = Linear(width, width, bias=False)
+        self.expand, self.contract = Linear(width, 4 * width, bias=False), Linear(4 * width, width, bias=False)
 
     def forward(
         self, values: Tensor, earlier: Tensor | None, cos: Tensor, sin: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor]:
         batch, steps, width = values.shape
         projected = self.queries_keys_values(self.attention_norm(values)).view(batch, steps, 3, -1, _HEAD)
-        queries, keys, contents = (part.transpose(1, 2) for part in projected.unbind(2))  # (batch, heads, time, units)
+        queries, memory = projected.permute(0, 2, 3, 1, 4).split((1, 2), dim=1)  # (batch, parts, heads, time, units)
         if earlier is not None:
-            earlier = earlier.to(keys.dtype)
-            keys, contents = torch.cat((earlier[:, 0], keys), dim=2), torch.cat((earlier[:, 1], contents), dim=2)
-        memory = torch.stack((keys, contents), dim=1)
-        cos, sin = cos.to(keys.dtype), sin.to(keys.dtype)
+            memory = torch.cat((earlier.to(memory.dtype), memory), dim=3)
+        (keys, contents), cos, sin = memory.unbind(1), cos.to(memory.dtype), sin.to(memory.dtype)
         # Written out, because the fused kernel's backward pass is several times slower on a CPU at these lengths.
-        affinities = _rotate(queries, cos * _HEAD**-0.5, sin * _HEAD**-0.5) @ _rotate(keys, cos, sin).transpose(2, 3)
-        attended = (affinities + mask.to(keys.dtype)).softmax(dim=3) @ contents
+        affinities = _rotate(queries[:, 0], cos[-steps:], sin[-steps:]) @ _rotate(keys, cos, sin).mT
+        attended = torch.add(mask.to(keys.dtype), affinities, alpha=_HEAD**-0.5).softmax(dim=3) @ contents
         values = values + self._drop(self.attended(attended.transpose(1, 2).reshape(batch, steps, width)))
         return values + self._drop(self.contract(F.gelu(self.expand(self.mixing_norm(values))))), memory
 
@@ -74,11 +84,7 @@ class Transformer(Network):
 
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
         steps = tokens.shape[1]  # memory is (batch, layers, keys and values, heads, time, units)
-        positions = torch.arange(steps + (0 if memory is None else memory.shape[4]), device=tokens.device)
-        angles = positions[:, None] * 1000 ** -torch.linspace(0, 1, _HEAD // 2, device=tokens.device)
-        cos, sin = torch.cat((angles.cos(), angles.cos()), dim=1), torch.cat((-angles.sin(), angles.sin()), dim=1)
-        ages = positions[-steps:, None] - positions
-        mask = torch.where((ages >= 0) & (ages < self.span), 0.0, -torch.inf)  # What a position may not attend to.
+        cos, sin, mask = _positions(steps, steps + (0 if memory is None else memory.shape[4]), self.span, tokens.device)
         if self.training:  # A row may go from one document to the next. What it has forgotten is all zeros.
             documents = (tokens == BOS).cumsum(dim=1)
             if memory is not None:
