@@ -8,7 +8,7 @@ from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.math cimport INFINITY, log10, pow
 from libc.stdlib cimport calloc, free
 
-from lrlm_core._support._native cimport SOURCE_DIGEST
+from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch
 from lrlm_core.text._lexicon cimport BOS, EOS, Slot, Word, scan, slot_of
 
 import numpy as np
@@ -32,6 +32,8 @@ cdef inline int32_t _child(const Order* longer, int64_t index, int32_t token) no
         return -1
     while size > 1:
         half = size >> 1
+        prefetch(longer.words + found + (half >> 1))  # The next step's two choices.
+        prefetch(longer.words + found + half + (half >> 1))
         found += half & -(longer.words[found + half] <= token)
         size -= half
     return found if longer.words[found] == token else -1
@@ -44,6 +46,21 @@ cdef inline float _backoff(const Order* orders, int64_t node) noexcept nogil:
 cdef inline bint _matters(const Order* orders, int64_t node) noexcept nogil:
     cdef const int32_t* starts = orders[(node & LENGTH) + 1].starts
     return starts != NULL and (starts[(node >> BITS) + 1] > starts[node >> BITS] or _backoff(orders, node) != 0)
+
+
+cdef inline void _fetch_ahead(const Order* orders, int64_t state) noexcept nogil:
+    """Start to load what the next move from a state will need, while the caller is busy in Python."""
+    cdef const Order* order = &orders[state & LENGTH]
+    cdef int64_t shorter, index = state >> BITS
+    if state and order[1].starts:
+        prefetch(order[1].words + (order[1].starts[index] + <int64_t>order[1].starts[index + 1] >> 1))
+        prefetch(order.backoffs + index)
+        shorter = order.links[index] - 1
+        if shorter > 0:
+            order = &orders[shorter & LENGTH]
+            prefetch(order[1].starts + (shorter >> BITS))
+            prefetch(order.backoffs + (shorter >> BITS))
+            prefetch(order.links + (shorter >> BITS))
 
 
 cdef const void* _address(array):
@@ -158,6 +175,7 @@ cdef class Automaton:
         else:
             for token in self.vocabulary.ids_of_word(word):
                 state = self.move(state, token, &log_prob)
+        _fetch_ahead(self.orders, state)
         return log_prob, self.start if token == EOS else state
 
     def feed(self, int64_t state, int32_t token):
