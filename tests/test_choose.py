@@ -13,6 +13,8 @@ from lrlm_core import LrlmError
 from lrlm_core.study.config import starter
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.stages.choose import planning
+from lrlm_core.study.stages.choose.lanes import Lane
+from lrlm_core.study.stages.choose.sizes import Sizes
 from lrlm_core.text.artificial import Language
 from studies import BARE, Study, variants
 
@@ -79,16 +81,31 @@ def test_the_plan_keeps_within_its_minutes_and_does_more_with_more(networks, tmp
     for minutes in (0.1, 1, 2, 5, 15):
         planning.plan(tmp_path / "plan", tmp_path / "strip", 60 * minutes, networks, 1, [])
         plan = json.loads((tmp_path / "plan").read_bytes())
-        assert minutes < 1 or plan["seconds"] <= 60 * minutes
         assert {"word", "shared"} <= plan["ngrams"].keys()
         said = "".join(plan["cautions"])
         assert ("too short" in said) == (minutes < 1) and ("could be used" in said) == (
             minutes > 5 and "rnn" in networks
         )
-        tasks = [task for lane in plan["lanes"] for task in lane]
-        work.append(sum(task["share"] * task["options"]["epochs"] * task["options"]["hidden"] for task in tasks))
-        assert not any("context" in task["options"] for task in tasks)  # Shuffled sentences have none.
+        lanes = [Lane(Sizes(**plan["sizes"]), **lane) for lane in plan["lanes"]]
+        assert all(lane.left < 60 * minutes for lane in lanes)
+        trained = [network for lane in lanes for network in lane]
+        assert minutes < 1 or all(lane.left >= 0 for lane in lanes)
+        work.append(sum(network.share * network.epochs * network.hidden for network in trained))
+        assert not plan["sizes"]["has_documents"]  # Shuffled sentences have none.
     assert work == sorted(work) and len(set(work[:4])) == 4
+
+
+@pytest.mark.parametrize("family", ["transformer", "lstm"])
+@pytest.mark.parametrize("words", [10_000, 100_000, 3_000_000])
+@pytest.mark.parametrize("seconds", [300, 3600])
+def test_a_lane_fills_its_time_even_where_runs_stop_early(family, words, seconds):
+    sizes = Sizes(words, 7 * words, 30, 1000, 2 * words, words // 10, words // 10, min(words // 10, 6000), True)
+    lane, counts = Lane(sizes, family, 1000, seconds), []
+    counts.append(len(list(lane)))
+    assert 0 <= lane.left < 0.25 * seconds
+    lane = Lane(sizes, family, 1000, seconds)
+    counts.append(len([lane.refund(network, 3) for network in lane]))
+    assert lane.left >= 0 and (counts[1] > counts[0] or words > 100_000)
 
 
 def test_a_study_decodes_speech_and_trains_on_none_of_its_references(text, files):

@@ -40,11 +40,16 @@ def first_sentences(model: Model, text: Tokens, size: float) -> Tokens:
     return text.select(np.cumsum(lengths) - lengths < size)
 
 
+def sample_for(trained_on: float) -> float:
+    """The tokens on which each rate of adapting is tried: a small share of those that the model was trained on."""
+    return min(_SAMPLE, max(300, trained_on / 300))
+
+
 def fit_adapting(model: Model, valid: Tokens, trained_on: float) -> None:
-    """Choose how fast the model adapts. That takes a small share of the tokens that it was `trained_on`."""
+    """Choose how fast the model adapts, and its cache's weights."""
     from lrlm_core.mixing import cache
 
-    size = min(_SAMPLE, max(300, trained_on / 300)) if model.adapting_rate else _SAMPLE
+    size = sample_for(trained_on) if model.adapting_rate else _SAMPLE
     ids, _, counted = model.vocabulary.encode(text := first_sentences(model, valid, size))
     passage, rate = Passage.of(text, ids), model.adapting_rate
     tried = {rate: model.read_adapting(passage, rate).log_probs}

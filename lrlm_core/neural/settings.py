@@ -10,6 +10,7 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.model import context_option
 
 FEWEST_EPOCHS, MOST_EPOCHS = 6, 30  # Of a default run.
+PATIENCE = 4  # Epochs without a better validation score, after which a run stops.
 FEED_FORWARD_WIDTH, LSTM_WIDTH, TRANSFORMER_WIDTH = 1088, 480, 192  # For a million tokens.
 _SMALLEST_BATCH, LARGEST_BATCH = 256, 4096
 
@@ -69,3 +70,8 @@ def width_for(tokens: int, at_a_million: int) -> int:
 def batch_for(tokens: float, largest: int = LARGEST_BATCH) -> int:
     """In tokens."""
     return min(max(int(tokens) // 150, _SMALLEST_BATCH), largest)
+
+
+def validated_for(tokens: float) -> int:
+    """The most validation tokens that are scored after each epoch."""
+    return max(40_000, round(tokens / 50))

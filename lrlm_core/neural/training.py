@@ -18,14 +18,12 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.model import Passage, Training
 from lrlm_core.neural import batches, devices, scoring
 from lrlm_core.neural.network import Backbone, Memory
-from lrlm_core.neural.settings import batch_for
+from lrlm_core.neural.settings import PATIENCE, batch_for, validated_for
 
-_PATIENCE = 4  # Epochs without a better validation score.
 _WARM_UP = 0.03  # As a share of the planned run. The rate then falls to a tenth of its peak.
 _HORIZON = 0.1  # The weights are averaged over about this last share of the steps so far.
 _CLEARED_SHARE = 0.03
 _TIMED_STEPS = 8
-_FEWEST_VALIDATED, _VALIDATED_SHARE = 40_000, 0.02  # Tokens scored after an epoch; and as a share of those trained on.
 
 
 @dataclass
@@ -61,7 +59,7 @@ class Trainer:
         self._dtype = devices.training_dtype(self._device)
         memory.reuse_freed_blocks()
         self._optimisers = network.optimisers(rate, self._dtype)
-        self._validated = max(_FEWEST_VALIDATED, round(_VALIDATED_SHARE * len(training.ids)))
+        self._validated = validated_for(len(training.ids))
         self._times: list[float] = []  # Of the first steps, until the run's length has been foretold.
 
     def _epoch(self, progress: Progress) -> None:
@@ -127,7 +125,7 @@ class Trainer:
         history, valid = self.history, self.training.valid
         with Progress(self.training.show_progress) as progress, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "RNN module weights")  # Weight dropout makes new ones for each batch.
-            while history.epochs < epochs and history.epochs - history.best_epoch < _PATIENCE:
+            while history.epochs < epochs and history.epochs - history.best_epoch < PATIENCE:
                 self._epoch(progress)
                 if valid is None:
                     progress.say(f"epoch {history.epochs} done")

@@ -15,10 +15,10 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.study.config import parsing
 from lrlm_core.study.config.schema import Config
 from lrlm_core.study.running.user_files import find_corpus
+from lrlm_core.study.stages.choose.stage import MINUTES
 from lrlm_core.text import raw, reading
 from lrlm_core.text.reader import Reader
 
-MINUTES = 30
 _MINUTES_LINE = re.compile(r"^choose: \{minutes: [^,}]*\}", re.MULTILINE)
 
 

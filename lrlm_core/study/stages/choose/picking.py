@@ -61,7 +61,7 @@ def mix(output: Path, corpus: Path, plan: Path, ngrams: Sequence[Path], networks
     rows = sorted((row for row in _listed(networks) if row["file"]), key=cost_of)
     rows += _best(counted, NGRAM), _best(shared, NGRAM), _best(counted, WORD_NGRAM)
     parts = list(dict.fromkeys(row["file"] for row in rows))
-    valid = first_words(SplitCorpus.load(corpus).round(1)[1], planned["mixing_words"])
+    valid = first_words(SplitCorpus.load(corpus).round(1)[1], planned["sizes"]["mixing_words"])
     mixture = combine(list(map(families.load, parts)), None, lambda _: valid)
     mixture.save(model_beside(output))
     files.write_text(output, json.dumps(dict(zip(map(_key, parts), mixture.weights, strict=True))))

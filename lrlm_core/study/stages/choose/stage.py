@@ -15,9 +15,12 @@ from lrlm_core.study.running.plan import table_path
 from lrlm_core.study.runs import Contender
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.choose import picking, planning, training
+from lrlm_core.study.stages.choose.lanes import LANES
 
 if TYPE_CHECKING:
     from lrlm_core.study.report.report import Report
+
+MINUTES = 30
 
 _FOLDER = f"{CORPUS}/choose"
 PLAN = Kind("share_time", planning.plan, f"{_FOLDER}/plan.json", priority=2)
@@ -42,8 +45,8 @@ class _Jobs(NamedTuple):
 
 class Choose(Stage):
     enabled: bool = False
-    minutes: Annotated[float, BeforeValidator(as_number), Field(gt=0, le=10_000)] = 30
-    families: Annotated[Some[Literal["transformer", "lstm", "rnn"]], Field(max_length=planning.LANES)] | None = None
+    minutes: Annotated[float, BeforeValidator(as_number), Field(gt=0, le=10_000)] = MINUTES
+    families: Annotated[Some[Literal["transformer", "lstm", "rnn"]], Field(max_length=LANES)] | None = None
 
     requires = ("final",)
 
@@ -75,7 +78,7 @@ class Choose(Stage):
         heavy = Needs(light.cost._replace(seconds=seconds, megabytes=2000 + light.cost.megabytes))
         lane = heavy._replace(gpu=any(declared(name).uses_gpu(declared(name).settings()) for name in names))
         ngrams = [study.add(NGRAMS, place | {"slot": slot}, light, slot=slot, **given) for slot in planning.ORDERS]
-        slots = range(planning.LANES)
+        slots = range(LANES)
         networks = [study.add(NETWORKS, place | {"slot": slot}, lane, slot=slot, **given) for slot in slots]
         weights = study.add(MIX, place, heavy, ngrams=ngrams, networks=networks, **given)
         scores = {

@@ -14,7 +14,9 @@ from lrlm_core.model import Model, Training
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.csv_files import Row
 from lrlm_core.study.jobs.training import Recipe, fit, tokenise
-from lrlm_core.study.stages.choose.planning import FITTED_TOKENS, MIXED_PER_LANE
+from lrlm_core.study.stages.choose.lanes import LANES, MIXED_PER_LANE, Lane
+from lrlm_core.study.stages.choose.planning import FITTED_TOKENS
+from lrlm_core.study.stages.choose.sizes import Sizes
 from lrlm_core.text.tokens import first_words, sentence_offsets
 from lrlm_core.text.vocabulary import VocabularySettings
 
@@ -25,7 +27,8 @@ class _Candidates:
     def __init__(self, output: Path, corpus: Path, plan: Path) -> None:
         self.output, self.plan, self._split = output, json.loads(plan.read_bytes()), SplitCorpus.load(corpus)
         self._text, valid, _ = self._split.round(1)
-        self.valid = first_words(valid, self.plan["mixing_words"])
+        self.sizes = Sizes(**self.plan["sizes"])
+        self.valid = first_words(valid, self.sizes.mixing_words)
         self.rows: list[Row] = []
         self._timings: list[Row] = []
 
@@ -82,15 +85,18 @@ def _leading(training: Training, share: float) -> Training:
 def networks(output: Path, corpus: Path, plan: Path, slot: int) -> None:
     """One lane's, of which the best few are kept."""
     candidates = _Candidates(output, corpus, plan)
-    best: Sequence[tuple[Model, Row]] = []
-    for task in candidates.plan["lanes"][slot]:
-        recipe, training = candidates.tokenise(task["family"], task["unit"])
-        training = _leading(training, task["share"]).validated_on(candidates.valid)
-        model, row = candidates.train(recipe, training, task["options"])
-        row["share"] = task["share"] if task["share"] < 1 else None
-        if candidates.plan["adapting_words"]:
-            fit_adapting(model, candidates.valid, len(training.ids) * (model.epochs_kept or 1))
-        best = sorted([*best, (model, row)], key=lambda each: cost_of(each[1]))[:MIXED_PER_LANE]
-    for model, row in best:
+    lane = Lane(candidates.sizes, **candidates.plan["lanes"][slot])
+    best: Sequence[tuple[Model, Row, int]] = []
+    for number, network in enumerate(lane):
+        recipe, training = candidates.tokenise(lane.family, f"bpe:{network.pieces}")
+        training = _leading(training, network.share).validated_on(candidates.valid)
+        seed = candidates.plan["seed"] + LANES * number + slot
+        model, row = candidates.train(recipe, training, network.options(lane.sizes, seed))
+        row["share"] = network.share if network.share < 1 else None
+        lane.refund(network, model.epochs_kept or network.epochs)
+        best = sorted([*best, (model, row, len(training.ids))], key=lambda each: cost_of(each[1]))[:MIXED_PER_LANE]
+    for model, row, tokens in best:
+        if lane.sizes.has_documents:
+            fit_adapting(model, candidates.valid, tokens * (model.epochs_kept or 1))
         candidates.keep(model, row)
     candidates.write()
