@@ -45,6 +45,7 @@ cdef struct Queue:  # Words that wait to be looked up together, so that their ca
 cdef class Lexicon:
     cdef Table table
     cdef int look_up(self, Queue* queue, bint grow) except -1 nogil
+    cdef inline uint64_t _bytes_at(self, Py_ssize_t word, Py_ssize_t depth, int width) noexcept nogil
     cdef int _resize(self, int bits) except -1 nogil
     cdef int32_t _add(self, const Word* word) except -1 nogil
 

@@ -10,6 +10,7 @@ BUILT_FROM = SOURCE_DIGEST
 
 cdef enum:
     CACHED = 1 << 15  # The text of fewer words than this stays in the cache.
+    FEW = 40  # Keys that are sorted sooner here than by a call to NumPy.
 
 
 cdef void* _enough(void* memory) except NULL nogil:
@@ -19,12 +20,26 @@ cdef void* _enough(void* memory) except NULL nogil:
     return memory
 
 
+cdef void _insertion_sort(uint64_t* keys, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t index, place
+    cdef uint64_t key
+    for index in range(1, count):
+        key, place = keys[index], index
+        while place and keys[place - 1] > key:
+            keys[place] = keys[place - 1]
+            place -= 1
+        keys[place] = key
+
+
 cdef class Lexicon:
     """Distinct words, numbered in the order in which they were added."""
 
     def __cinit__(self, const uint8_t[::1] words):
         """Start from distinct words, each followed by a newline."""
-        self._resize(10)
+        cdef Py_ssize_t index, count = 512
+        for index in range(words.shape[0]):
+            count += words[index] == 10
+        self._resize(int(2 * count - 1).bit_length())
         self.table.offsets[0] = 0
         if len(self.intern(words, True, False)) != self.table.size:
             raise ValueError("a word is listed twice")
@@ -48,6 +63,51 @@ cdef class Lexicon:
     def text(self):
         """The words in id order, each followed by a newline."""
         return self.table.text[: self.table.offsets[self.table.size]] if self.table.size else b""
+
+    def subset(self, const int64_t[::1] ids):
+        """A lexicon of these words, in this order."""
+        cdef const int64_t* offsets = self.table.offsets
+        cdef uint8_t[::1] text = np.empty(offsets[self.table.size], np.uint8)
+        cdef Py_ssize_t index, word, used = 0
+        for index in range(ids.shape[0]):
+            word = ids[index]
+            memcpy(&text[used], self.table.text + offsets[word], offsets[word + 1] - offsets[word])
+            used += offsets[word + 1] - offsets[word]
+        return Lexicon(text[:used])
+
+    def in_order(self, const int64_t[::1] ids):
+        """The ids of distinct words, sorted by the words' code points."""
+        cdef int64_t[::1] order = np.array(ids)
+        cdef uint64_t[::1] keys = np.empty(ids.shape[0], np.uint64)
+        cdef Py_ssize_t first, stop, depth, index, end
+        cdef uint64_t mask
+        # Each range agrees in its first `depth` bytes. A key is as many more as fit beside a word's id.
+        cdef int id_bits = int(self.table.size).bit_length(), width = (64 - id_bits) // 8
+        waiting, mask = [(0, ids.shape[0], 0)], (1ULL << id_bits) - 1
+        while waiting:
+            first, stop, depth = waiting.pop()
+            for index in range(first, stop):
+                keys[index] = self._bytes_at(order[index], depth, width) << id_bits | order[index]
+            if stop - first > FEW:
+                keys.base[first:stop].sort()
+            else:
+                _insertion_sort(&keys[0] + first, stop - first)
+            index = first
+            for end in range(first + 1, stop + 1):
+                order[end - 1] = keys[end - 1] & mask
+                if end == stop or (keys[end] ^ keys[index]) > mask:
+                    if end - index > 1:
+                        waiting.append((index, end, depth + width))
+                    index = end
+        return order.base
+
+    cdef inline uint64_t _bytes_at(self, Py_ssize_t word, Py_ssize_t depth, int width) noexcept nogil:
+        """Some bytes of a word, as a number that sorts as they do. Those past its end are zero."""
+        cdef Py_ssize_t at, start = self.table.offsets[word] + depth, end = self.table.offsets[word + 1] - 1
+        cdef uint64_t value = 0
+        for at in range(start, start + width):
+            value = value << 8 | (self.table.text[at] if at < end else 0)
+        return value
 
     cdef int _resize(self, int bits) except -1 nogil:
         cdef Table* table = &self.table
@@ -122,4 +182,6 @@ cdef class Lexicon:
             if line_ends and text.shape[0] and (end - 1)[0] != 10 and (end - 1)[0] != 13:
                 ids[count] = EOS
                 count += 1
-        return result[:count]
+        ids = None
+        result.resize(count, refcheck=False)
+        return result

@@ -125,14 +125,17 @@ class Vocabulary:
         if fixed is None:
             frequent = tokens.counts >= settings.unk_below
             frequent[: len(MARKERS)] = False
-            words = [tokens.words[index] for index in np.flatnonzero(frequent).tolist()]
+            chosen = np.concatenate((np.arange(len(MARKERS)), tokens.lexicon.in_order(np.flatnonzero(frequent))))
+            lexicon, own = tokens.lexicon.subset(chosen), np.full(len(frequent), UNK, np.int32)
+            own[chosen] = np.arange(len(chosen))
         else:
             listed = set(fixed)
-            words, in_capitals = list(listed.difference(MARKERS, [KALDI_UNK])), in_capitals or KALDI_UNK in listed
+            lexicon = lexicon_of(sorted(listed.difference(MARKERS, [KALDI_UNK])))
+            own = np.maximum(lexicon.intern(tokens.lexicon.text(), grow=False, line_ends=False), UNK)
+            in_capitals = in_capitals or KALDI_UNK in listed
         maps = fixed is not None or settings.unk_first or settings.unk_below > 1
         spelling = KALDI_UNK if in_capitals else MARKERS[UNK]
-        vocabulary = cls(lexicon_of(sorted(words)), "word", maps, bool(tokens.counts[UNK]), None, preparation, spelling)
-        own = np.maximum(vocabulary.find(tokens.lexicon), UNK)
+        vocabulary = cls(lexicon, "word", maps, bool(tokens.counts[UNK]), None, preparation, spelling)
         counts = np.bincount(own, tokens.counts, len(vocabulary)).clip(min=1).astype(np.int32)
         return replace(vocabulary, known=WordList(vocabulary.lexicon, counts)), own.take(tokens.ids)
 

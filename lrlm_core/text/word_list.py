@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from lrlm_core._support.arrays import Ints
+from lrlm_core.errors import LrlmError
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.tokens import MARKERS, lexicon_of, words_of
 
@@ -38,17 +39,25 @@ class WordList:
         return cls.of(counts)
 
     @cached_property
+    def in_order(self) -> tuple[Lexicon, Ints]:
+        """The markers and then the words on the list, in code-point order; and their counts."""
+        if not isinstance(lexicon := self.lexicon, Lexicon):
+            text, lexicon = lexicon.tobytes(), lexicon_of()
+            lexicon.intern(text, grow=True, line_ends=False)
+        if len(lexicon) != len(self.counts):
+            raise LrlmError("the model is damaged: its known words do not fit their counts")
+        places = lexicon.in_order(np.flatnonzero(self.counts[len(MARKERS) :]) + len(MARKERS))
+        counts = np.concatenate((np.zeros(len(MARKERS)), self.counts[places])).astype(np.int32)
+        return lexicon.subset(np.concatenate((np.arange(len(MARKERS)), places))), counts
+
+    @cached_property
     def counted(self) -> dict[str, int]:
         """In code-point order."""
-        lexicon = self.lexicon
-        words = words_of(lexicon) if isinstance(lexicon, Lexicon) else lexicon.tobytes().decode().split("\n")[:-1]
-        counts = self.counts.tolist()
-        places = sorted(filter(counts.__getitem__, range(len(MARKERS), len(words))), key=words.__getitem__)
-        return {words[place]: counts[place] for place in places}
+        return dict(zip(self.words, self.in_order[1][len(MARKERS) :].tolist(), strict=True))
 
     @cached_property
     def words(self) -> list[str]:
-        return list(self.counted)
+        return words_of(self.in_order[0])[len(MARKERS) :]
 
     def commonest(self, size: float) -> "WordList":
         """As many as can be stored in `size` bytes."""
@@ -58,5 +67,5 @@ class WordList:
 
     def arrays(self) -> tuple[Ints, Ints]:
         """The lexicon's text and its counts, with no trace of the words that are not on the list."""
-        text = "\n".join([*MARKERS, *self.counted, ""]).encode()
-        return np.frombuffer(text, np.uint8), np.array([*(0 for _ in MARKERS), *self.counted.values()], np.int32)
+        lexicon, counts = self.in_order
+        return np.frombuffer(lexicon.text(), np.uint8), counts
