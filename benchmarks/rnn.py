@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -30,17 +30,17 @@ def _train(bench: Bench, corpus: str, hidden: int, options: str = "", cores: int
     return cost, bench.evaluate("last.lm", bench.split(corpus)[2])["perplexity"]
 
 
-def _reach(
-    bench: Bench, corpus: str, hidden: int, good: Callable[[Cost, float], bool]
-) -> tuple[float, str, list[Cost]]:
-    """The time of the shortest run on a ladder of epochs that is good enough, a note on it, and all the runs."""
+def _reach(bench: Bench, corpus: str, hidden: int, goal: float) -> tuple[float, str, list[Cost]]:
+    """The time of the shortest run that reaches a validation perplexity, a note on it, and all the runs.
+
+    Its model is left as last.lm.
+    """
     runs = []
     for epochs in _LADDER:
-        cost, perplexity = _train(bench, corpus, hidden, f"--epochs {epochs}")
-        runs.append(cost)
-        if good(cost, perplexity):
-            (again,) = bench.median(_command(bench, corpus, hidden, f"--epochs {epochs}"), cores=1, repeats=3)
-            return again.seconds, f", {epochs} epochs", runs
+        command = _command(bench, corpus, hidden, f"--epochs {epochs}")
+        runs.append(bench.run(f"{command} && mv out.lm last.lm", cores=1))
+        if runs[-1].number(_VALID) <= goal:
+            return bench.median(command, cores=1, repeats=3)[0].seconds, f", {epochs} epochs", runs
     return float("inf"), "", runs
 
 
@@ -48,13 +48,15 @@ def _against_rnnlm(bench: Bench, corpus: str, hidden: int, curves: Curves) -> It
     case, (train, valid, test) = f"`{corpus}`, {hidden} units", bench.split(corpus)
     options = f"-hidden {hidden} {RNNLM_OPTIONS}"
     peer = bench.run(f"rnnlm -train {train} -valid {valid} -rnnlm out.rnn {options} && mv out.rnn peer.rnn", cores=1)
-    theirs = bench.run(f"rnnlm -rnnlm peer.rnn -test {test} -independent").number(r"PPL net: ([\d.]+)")
+    goal, theirs = (
+        bench.run(f"rnnlm -rnnlm peer.rnn -test {text} -independent").number(r"PPL net: ([\d.]+)")
+        for text in (valid, test)
+    )
     curves[case, "RNNLM"] = [(at, 2**bits) for at, bits in peer.timed(r"VALID entropy: ([\d.]+)")]
     note = f", perplexity {theirs:.1f}"
-    seconds, epochs, runs = _reach(bench, corpus, hidden, lambda _, perplexity: perplexity <= theirs)
-    yield faster(
-        f"Time to RNNLM's test perplexity: {case}", seconds, peer.seconds, CASES[corpus, hidden], (epochs, note)
-    )
+    seconds, epochs, runs = _reach(bench, corpus, hidden, goal)
+    notes = f"{epochs}, perplexity {bench.evaluate('last.lm', test)['perplexity']:.1f}", note
+    yield faster(f"Time to RNNLM's validation perplexity: {case}", seconds, peer.seconds, CASES[corpus, hidden], notes)
     cost, ours = _train(bench, corpus, hidden)
     curves[case, "lrlm"] = [(run.seconds, run.number(_VALID)) for run in [*runs, cost]]
     row = faster(f"Default settings: {case}", cost.seconds, peer.seconds, 10, (f", perplexity {ours:.1f}", note))
@@ -82,7 +84,7 @@ def _against_faster_rnnlm(bench: Bench, curves: Curves) -> Row:
     curve = [(at, 2**bits) for at, bits in peer.timed(r"entropy \(bits\) valid: +([\d.]+)")]
     curves["`ptb`, 100 units", "faster-rnnlm"] = curve
     theirs = min(perplexity for _, perplexity in curve)
-    seconds, epochs, _ = _reach(bench, "ptb", 100, lambda cost, _: cost.number(_VALID) <= theirs)
+    seconds, epochs, _ = _reach(bench, "ptb", 100, theirs)
     measure = "Time to faster-rnnlm's validation perplexity: `ptb`, 100 units"
     return faster(measure, seconds, peer.seconds, 8, (epochs, f", perplexity {theirs:.1f}"))
 
