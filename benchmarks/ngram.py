@@ -44,17 +44,24 @@ def _agree(ours: float, theirs: float) -> bool:
     return abs(ours / theirs - 1) < 1e-3
 
 
-def _against_kenlm(bench: Bench, size: str, train: str, test: str, repeats: int) -> Iterator[Row]:
-    lmplz = f"lmplz -o 5 -S 200M -T . --discount_fallback < {train} >"
-    ours, theirs = bench.median(f"{LRLM} train ngram {train} -o out.arpa", f"{lmplz} out.arpa", repeats=repeats)
-    yield faster(f"Text to ARPA, against `lmplz`: {size}", ours.seconds, theirs.seconds, 3)
+def _lmplz(train: str) -> str:
+    return f"lmplz -o 5 -S 200M -T . --discount_fallback < {train} >"
+
+
+def _training(bench: Bench, size: str, train: str, repeats: int, most_bytes: int | None) -> Iterator[Row]:
+    ours, theirs = bench.median(f"{LRLM} train ngram {train} -o out.arpa", f"{_lmplz(train)} out.arpa", repeats=repeats)
+    yield faster(f"Text to ARPA, against `lmplz`: {size}", ours.seconds, theirs.seconds, 5)
     tokens = bench.run(f"wc -lw < {train}")
     bare = bench.run(f"{PYTHON} -c 'import lrlm_core.ngram.model'").peak_bytes
     each = (ours.peak_bytes - bare) / sum(map(int, tokens.lines[0][1].split()))
     peaks = map(megabytes, (ours.peak_bytes, theirs.peak_bytes))
-    yield Row(
-        f"Peak memory in training: {size}", next(peaks), next(peaks), f"{each:.0f} bytes a token", "150", each < 150
-    )
+    row = Row(f"Peak memory in training: {size}", next(peaks), next(peaks), f"{each:.0f} bytes a token")
+    yield row._replace(target=str(most_bytes), met=each <= most_bytes) if most_bytes else row
+
+
+def _against_kenlm(bench: Bench, size: str, train: str, test: str, repeats: int) -> Iterator[Row]:
+    yield from _training(bench, size, train, repeats, most_bytes=60)
+    lmplz = _lmplz(train)
     ours, theirs = bench.median(
         f"{LRLM} train ngram {train} -o out.lm && {LRLM} eval out.lm {test}",
         f"{lmplz} out.arpa && query -v summary out.arpa < {test}",
@@ -92,6 +99,8 @@ def run(bench: Bench) -> Iterator[Row]:
         else:
             (ours,) = bench.median(f"{LRLM} train ngram {texts[0]} -o out.arpa", repeats=repeats)
             yield Row(f"Text to ARPA: {size}", f"{ours.seconds:.3g} s", "KenLM is not on PATH", "")
+    if shutil.which("lmplz"):
+        yield from _training(bench, "`isolezwe`", bench.split("isolezwe")[0], 7, most_bytes=None)
     if shutil.which("ngram-count"):
         options = "-order 5 -kndiscount -interpolate -gt3min 1 -gt4min 1 -gt5min 1"
         ours, theirs = bench.median(

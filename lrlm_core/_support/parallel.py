@@ -2,8 +2,7 @@
 
 import os
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
@@ -20,18 +19,27 @@ def cores() -> int:
     return max(1, min(available, int(asked) if asked.isdigit() else MOST_THREADS))
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on threads, for results too large to hold all at once."""
-    from concurrent.futures import Future, ThreadPoolExecutor
+def in_order(work: Callable[[Item], Result], items: Iterable[Item], use: Callable[[Result], object]) -> None:
+    """For results too large to hold all at once: each thread waits for its turn, and then uses its own."""
+    turns, done, has_failed = threading.Condition(), 0, False
 
-    with ThreadPoolExecutor(cores()) as pool:
-        pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2 * cores():
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    def take_turn(numbered: tuple[int, Item]) -> None:
+        nonlocal done, has_failed
+        try:
+            result = work(numbered[1])
+            with turns:
+                turns.wait_for(lambda: done == numbered[0] or has_failed)
+            if not has_failed:
+                use(result)
+        except BaseException:
+            has_failed = True
+            raise
+        finally:
+            with turns:
+                done += 1
+                turns.notify_all()
+
+    run_all(take_turn, enumerate(items))
 
 
 def run_all(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> list[Result]:

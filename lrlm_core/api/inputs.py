@@ -1,7 +1,7 @@
 """A call's models and texts, however they are given."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lrlm_core._support.files import StrPath
 from lrlm_core.evaluation.mismatch import require_like_training
@@ -10,12 +10,7 @@ from lrlm_core.model import Model
 from lrlm_core.text.reader import Reader
 from lrlm_core.text.reading import Document, Source
 from lrlm_core.text.tokens import Tokens
-from lrlm_core.text.vocabulary import (
-    Vocabulary,
-)
-
-if TYPE_CHECKING:
-    pass
+from lrlm_core.text.vocabulary import Vocabulary
 
 
 def model_of(model: Model | StrPath) -> Model:

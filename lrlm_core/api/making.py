@@ -17,10 +17,7 @@ from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.reader import Reader
 from lrlm_core.text.reading import Source
 from lrlm_core.text.tokens import Tokens
-from lrlm_core.text.vocabulary import (
-    VocabularySettings,
-    read_word_list,
-)
+from lrlm_core.text.vocabulary import VocabularySettings, read_word_list
 
 if TYPE_CHECKING:
     from lrlm_core.mixing.combination import Combination

@@ -48,9 +48,9 @@ def _choose(text: Sequence[str], output: str | None = None, **options: Any) -> i
 
     from lrlm_core.study.config import starter
     from lrlm_core.study.running import launcher, paths
-    from lrlm_core.study.stages.choose.stage import WITHOUT_PYTORCH, Choose
+    from lrlm_core.study.stages.choose.stage import MINUTES, WITHOUT_PYTORCH, Choose
 
-    output, config = starter.write_for_choosing(output, text, options.pop("minutes", starter.MINUTES), **options)
+    output, config = starter.write_for_choosing(output, text, options.pop("minutes", MINUTES), **options)
     tell(f"lrlm: the config is {output}")
     if config.of(Choose).lacks_pytorch:
         tell(f"lrlm: {WITHOUT_PYTORCH}")

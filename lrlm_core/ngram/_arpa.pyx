@@ -1,8 +1,7 @@
-"""Formats, parses and sorts the lines of an ARPA file's n-gram sections."""
+"""Parses and sorts the lines of an ARPA file's n-gram sections."""
 
-from libc.math cimport INFINITY, fabs, pow
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.math cimport INFINITY, pow
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch
 from lrlm_core.text._lexicon cimport AHEAD, Lexicon, Queue, enqueue
@@ -12,109 +11,10 @@ import numpy as np
 BUILT_FROM = SOURCE_DIGEST
 
 cdef enum:
-    MOST_ORDERS = 64
-    NUMBER_BYTES = 12  # -99.1234567, and a separator.
-    BLOCK = 16  # Text is copied in blocks of this size, which may overrun; every buffer has that much to spare.
-    TAB = 9
     LF = 10
     SPACE = 32
 
-cdef uint32_t[10000] FOUR_DIGITS = np.frombuffer(
-    (np.arange(10000)[:, None] // [1000, 100, 10, 1] % 10 + 48).astype(np.uint8), np.uint32
-).tolist()
 cdef double[23] POWERS = [10.0 ** exponent for exponent in range(23)]
-
-
-cdef inline uint8_t* _put_number(uint8_t* out, float value) noexcept nogil:
-    """Seven decimals, which is all that a float32 logarithm holds. The range is ±99."""
-    cdef uint32_t scaled = <uint32_t>(min(fabs(value), 99.0) * 1e7 + 0.5)
-    cdef uint32_t whole = scaled // 10000000, fraction = scaled % 10000000
-    out[0] = c'-'
-    out += value < 0
-    if whole >= 10:
-        out[0] = c'0' + whole // 10
-        out += 1
-    out[0] = c'0' + whole % 10
-    if not fraction:
-        return out + 1
-    memcpy(out + 1, &FOUR_DIGITS[fraction // 10000], 4)
-    memcpy(out + 5, &FOUR_DIGITS[fraction % 10000], 4)
-    out[1] = c'.'
-    return out + 9
-
-
-cdef inline uint8_t* _put(uint8_t* out, const uint8_t* text, Py_ssize_t length) noexcept nogil:
-    cdef Py_ssize_t done = 0
-    while True:
-        memcpy(out + done, text + done, BLOCK)
-        done += BLOCK
-        if done >= length:
-            return out + length
-
-
-cdef class Formatter:
-    """Writes the n-grams of a trie's last given level."""
-
-    cdef const int32_t* starts[MOST_ORDERS]
-    cdef const int32_t* words[MOST_ORDERS]
-    cdef const float[::1] log_probs, backoffs
-    cdef const uint8_t[::1] text
-    cdef const int64_t* offsets
-    cdef Py_ssize_t order, longest_line
-    cdef object levels, lexicon
-
-    def __init__(self, levels, Lexicon lexicon):
-        cdef const int32_t[::1] view
-        self.levels, self.lexicon, self.order = levels, lexicon, len(levels)
-        for index, level in enumerate(levels):
-            view = level.starts
-            self.starts[index] = &view[0]
-            view = level.words
-            self.words[index] = &view[0] if view.shape[0] else NULL
-        self.log_probs, self.backoffs = levels[self.order - 1].log_probs, levels[self.order - 1].backoffs
-        self.text, self.offsets = lexicon.text().replace(b"\n", b" ") + bytes(BLOCK), lexicon.table.offsets
-        longest_word = np.diff(<int64_t[:len(lexicon) + 1]>lexicon.table.offsets).max()
-        self.longest_line = 2 * NUMBER_BYTES + self.order * longest_word + 2 * BLOCK
-
-    def lines(self, Py_ssize_t first, Py_ssize_t stop, uint8_t[::1] buffer):
-        """Write n-grams from `first` until `stop` or a full buffer; return the next n-gram and the bytes written."""
-        cdef Py_ssize_t[MOST_ORDERS] path  # The n-gram, and its context at each level.
-        cdef Py_ssize_t[MOST_ORDERS + 1] spelt  # Where each word starts in `context`.
-        cdef uint8_t[::1] context = np.empty(self.longest_line, np.uint8)
-        cdef Py_ssize_t level, changed = 0, node = first, top = self.order - 1
-        cdef uint8_t* out = &buffer[0]
-        cdef uint8_t* full = out + buffer.shape[0] - self.longest_line
-        cdef int32_t word
-        path[top], spelt[0] = first, 0
-        for level in range(top, 0, -1):
-            path[level - 1] = np.searchsorted(self.levels[level].starts, np.int32(path[level]), "right") - 1
-        with nogil:
-            while node < stop and out <= full:
-                path[top] = node
-                level = top
-                while level and self.starts[level][path[level - 1] + 1] <= path[level]:
-                    while self.starts[level][path[level - 1] + 1] <= path[level]:
-                        path[level - 1] += 1
-                    level -= 1
-                for changed in range(level if node > first else 0, top):
-                    word = self.words[changed][path[changed]]
-                    spelt[changed + 1] = self._put_word(&context[spelt[changed]], word) - &context[0]
-                out = _put_number(out, self.log_probs[node])
-                out[0] = TAB
-                out = self._put_word(_put(out + 1, &context[0], spelt[top]), self.words[top][node])
-                if not top or (self.backoffs.shape[0] and self.backoffs[node]):  # pyctcdecode needs a unigram's.
-                    (out - 1)[0] = TAB
-                    out = _put_number(out, self.backoffs[node] if self.backoffs.shape[0] else 0) + 1
-                (out - 1)[0] = LF
-                node += 1
-        return node, out - &buffer[0]
-
-    @property
-    def least_buffer(self):
-        return self.longest_line
-
-    cdef inline uint8_t* _put_word(self, uint8_t* out, int32_t word) noexcept nogil:
-        return _put(out, &self.text[self.offsets[word]], self.offsets[word + 1] - self.offsets[word])
 
 
 cdef inline const uint8_t* _skip_gap(const uint8_t* at) noexcept nogil:

@@ -1,16 +1,8 @@
 from lrlm_core._support.arrays import Ids
+from lrlm_core.ngram.counts import CountLevel
 
-def place_unigrams(ids: Ids, cursors: Ids, occurrences: Ids) -> None: ...
-def extend(
-    ids: Ids,
-    words: Ids,
-    counts: Ids,
-    occurrences: Ids,
-    first_node: int,
-    last_node: int,
-    index: int,
-    cursors: Ids,
-    longer: Ids,
+def place_bigrams(ids: Ids, word_cursors: Ids, cursors: Ids, befores: Ids, suffixes: Ids) -> None: ...
+def group(
+    ids: Ids, length: int, contexts: CountLevel, befores: Ids, suffixes: Ids, starts: Ids, counts: Ids, *longer: Ids
 ) -> None: ...
-def group(context_words: Ids, context_counts: Ids, occurrences: Ids) -> tuple[Ids, Ids, Ids, Ids]: ...
-def tally(values: Ids, size: int) -> Ids: ...
+def tally(values: Ids, totals: Ids) -> None: ...

@@ -1,5 +1,6 @@
 """The passes over a level of n-grams that smoothing is made of. Context c has n-grams starts[c] to starts[c + 1]."""
 
+from cython cimport floating
 from libc.stdint cimport int32_t
 
 from lrlm_core._support._native cimport SOURCE_DIGEST
@@ -11,7 +12,7 @@ BUILT_FROM = SOURCE_DIGEST
 
 def discount(
     const int32_t[::1] starts, const int32_t[::1] counts, const double[::1] discounts, const double[:] extra,
-    double[::1] shares, double[::1] left,
+    floating[::1] shares, floating[::1] left,
 ):
     """Fill in each n-gram's discounted share of its context's total count, and the share that each context has left.
 
@@ -32,8 +33,8 @@ def discount(
 
 
 def interpolate(
-    const int32_t[::1] starts, const int32_t[::1] suffixes, const double[::1] left, const double[::1] lower,
-    double[::1] shares,
+    const int32_t[::1] starts, const int32_t[::1] suffixes, floating[::1] left, floating[::1] lower,
+    floating[::1] shares,
 ):
     """Add to each share its context's `left` times the probability of its suffix."""
     cdef Py_ssize_t context, node

@@ -1,7 +1,5 @@
 """From a smoothing method's estimates to a back-off model."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from lrlm_core._support.arrays import Floats, Mask
@@ -12,19 +10,20 @@ from lrlm_core.ngram.trie import Level, Trie
 from lrlm_core.text.tokens import BOS
 
 
-def estimate(method: Method, evidence: Evidence, min_counts: Sequence[int] = (1,)) -> Trie:
-    """`min_counts` has a cut-off for each order; the last serves the orders above it."""
+def estimate(method: Method, evidence: Evidence) -> Trie:
     levels: Trie = []
     keep = []
     probabilities = np.array([1 / evidence.outcomes])
     for index, (counts, order) in enumerate(zip(evidence.levels, method.estimates(evidence), strict=True)):
-        least = min_counts[min(index, len(min_counts) - 1)]
-        kept = order.counts >= least if least > 1 else None
-        probabilities, weights = _combine(counts, order, probabilities, kept)
-        keep.append(kept)
-        if levels:
-            levels[-1].backoffs = trie.log10(weights)
-        levels.append(Level(counts.starts, counts.words, trie.log10(probabilities), np.zeros(0, np.float32)))
+        least = evidence.min_counts[min(index, len(evidence.min_counts) - 1)]
+        keep.append(kept := order.counts >= least if least > 1 else None)
+        probabilities, weights = _combine(counts, order, probabilities.astype(order.shares.dtype, copy=False), kept)
+        if levels:  # The order below has now served for interpolation.
+            levels[-1].log_probs, levels[-1].backoffs = trie.log10(levels[-1].log_probs), trie.log10(weights)
+        levels.append(Level(counts.starts, counts.words, probabilities, np.zeros(0, np.float32)))
+        if not evidence.has_cut_offs:
+            counts.release()
+    levels[-1].log_probs = trie.log10(probabilities)
     levels[0].log_probs[BOS] = -np.inf
     if all(kept is None for kept in keep):
         return levels

@@ -61,8 +61,9 @@ class NgramModel(Model):
         if method.needs_validation and training.valid is None and training.schedule is None:
             raise LrlmError(f"{settings.smoothing} is fitted on validation text; give some with --valid")
         counted = counts.count(training.ids, len(training.vocabulary), settings.order)
-        evidence = Evidence(counted, training.valid, fitted=training.schedule)
-        levels = estimation.estimate(method, evidence, list(map(int, settings.min_counts.split(","))))
+        min_counts = list(map(int, settings.min_counts.split(",")))
+        evidence = Evidence(counted, training.valid, fitted=training.schedule, min_counts=min_counts)
+        levels = estimation.estimate(method, evidence)
         info = {"settings": asdict(settings), "notes": evidence.notes, "normalised": method.normalised}
         if evidence.fitted is not None:
             info["schedule"] = evidence.fitted

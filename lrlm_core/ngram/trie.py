@@ -39,7 +39,8 @@ Trie = list[Level]
 
 
 def log10(probabilities: Floats) -> Floats:
-    logs = probabilities.astype(np.float32)
+    """In single precision; in place, if they have that already."""
+    logs = probabilities.astype(np.float32, copy=False)
     with np.errstate(divide="ignore"):
         return np.log10(logs, out=logs)
 

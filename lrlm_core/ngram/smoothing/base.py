@@ -15,10 +15,15 @@ from lrlm_core.text.vocabulary import Encoded
 
 @dataclass
 class Evidence:
-    levels: list[CountLevel]
+    levels: list[CountLevel]  # An order's counts are freed once its estimate has been used.
     valid: Encoded | None = None
     notes: list[str] = field(default_factory=list)  # What the user should know of how the method fared.
     fitted: list[list[float]] | None = None  # What a method fitted on validation text, now or for an earlier model.
+    min_counts: Sequence[int] = (1,)  # A cut-off for each order; the last serves the orders above it.
+
+    @property
+    def has_cut_offs(self) -> bool:
+        return max(self.min_counts) > 1
 
     @property
     def outcomes(self) -> int:
@@ -51,10 +56,17 @@ class Estimate(NamedTuple):
     rule: Literal["interpolate", "back off", "as given"] = "interpolate"
 
 
-def discounted(level: CountLevel, counts: Ids, discounts: Sequence[float], extra: float | Floats = 0.0) -> Estimate:
-    """shares = (c - D(c)) / (total + extra), where `discounts` lists D(1), D(2), ... and the last serves the rest."""
+def discounted(
+    level: CountLevel, counts: Ids, discounts: Sequence[float], extra: float | Floats = 0.0, in_place: bool = False
+) -> Estimate:
+    """shares = (c - D(c)) / (total + extra), where `discounts` lists D(1), D(2), ... and the last serves the rest.
+
+    `in_place` writes the shares over the counts, in single precision. That is too little for backing off and for
+    cut-offs, which divide by what a sum of probabilities lacks of one.
+    """
     extras = np.broadcast_to(np.asarray(extra, np.float64), len(level.starts) - 1)
-    table, shares, left = np.array([0.0, *discounts]), np.empty(len(counts)), np.empty(len(extras))
+    table, shares = np.array([0.0, *discounts]), counts.view(np.float32) if in_place else np.empty(len(counts))
+    left = np.empty(len(extras), shares.dtype)
     level.for_contexts(
         lambda starts, span: _estimation.discount(starts, counts, table, extras[span], shares, left[span])
     )

@@ -11,7 +11,7 @@ import numpy as np
 
 from lrlm_core._support import parallel
 from lrlm_core._support.arrays import Floats, Ids, ranges
-from lrlm_core.ngram.counts import CountLevel, continuation_counts
+from lrlm_core.ngram.counts import CountLevel, to_continuation_counts
 from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted, opening_with
 from lrlm_core.ngram.smoothing.kneser_ney import FALLBACK, estimate_discounts
 
@@ -88,7 +88,7 @@ def _fit(evidence: Evidence, counts: list[Ids]) -> list[list[float]]:
 
 def fitted_kneser_ney(evidence: Evidence) -> Iterator[Estimate]:
     levels = evidence.levels
-    counts = [continuation_counts(levels, index) for index in range(len(levels))]
+    counts = [to_continuation_counts(levels, index) for index in range(len(levels))]
     evidence.fitted = evidence.fitted or _fit(evidence, counts)
     for index, rows in enumerate(np.reshape(evidence.fitted, (len(levels), 2, -1))):
         elsewhere, at_start = (discounted(levels[index], counts[index], row[:-1], row[-1]) for row in rows)

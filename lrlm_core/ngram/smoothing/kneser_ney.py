@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lrlm_core._support.arrays import Ids
-from lrlm_core.ngram.counts import continuation_counts, counts_of_counts
+from lrlm_core.ngram.counts import counts_of_counts, to_continuation_counts
 from lrlm_core.ngram.smoothing.base import Estimate, Evidence, discounted
 
 FALLBACK = [0.5, 1.0, 1.5]
@@ -26,7 +26,7 @@ def estimate_discounts(counts: Ids, modified: bool) -> list[float] | None:
 
 def kneser_ney(evidence: Evidence, *, modified: bool, backs_off: bool = False) -> Iterator[Estimate]:
     for index, level in enumerate(evidence.levels):
-        counts = continuation_counts(evidence.levels, index)
+        counts = to_continuation_counts(evidence.levels, index)
         discounts = estimate_discounts(counts, modified)
         if backs_off and discounts and discounts[-1] >= len(discounts):  # A seen n-gram would be left with nothing.
             discounts = None
@@ -36,5 +36,5 @@ def kneser_ney(evidence: Evidence, *, modified: bool, backs_off: bool = False) -
                 evidence.notes.append(
                     f"order {index + 1}: its counts give no sound discounts, so they fall back to {discounts}"
                 )
-        estimate = discounted(level, counts, discounts)
+        estimate = discounted(level, counts, discounts, in_place=not (backs_off or evidence.has_cut_offs))
         yield estimate._replace(rule="back off") if backs_off and index else estimate

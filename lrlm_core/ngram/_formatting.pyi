@@ -1,0 +1,6 @@
+from lrlm_core.ngram.trie import Trie
+from lrlm_core.text._lexicon import Lexicon
+
+class Formatter:
+    def __init__(self, lexicon: Lexicon) -> None: ...
+    def lines(self, levels: Trie, span: tuple[int, int]) -> memoryview: ...
