@@ -1,4 +1,4 @@
-"""Matrix products: BLAS where there are enough rows to repay its packing, and vectorised loops where there are not."""
+"""Matrix products: BLAS on bands of the weights, or vectorised loops for very few rows."""
 
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
 from libc.string cimport memset
@@ -16,14 +16,20 @@ ctypedef void (*Sgemm)(
 _capsule = sgemm_capsule()
 cdef Sgemm sgemm = <Sgemm>PyCapsule_GetPointer(_capsule, PyCapsule_GetName(_capsule))
 
-cdef int LARGE = 1 << 15  # Weights. BLAS would pack this many straight from memory, and wait for each.
-cdef int AHEAD = 16  # Rows of weights fetched early: a large output layer is not in the cache.
+cdef enum:
+    THIN = 2  # Rows. Loops are faster than BLAS on so few.
+    SMALL = 1000000  # Multiplications. With AVX-512, OpenBLAS does a product of no more than this without packing.
+    DOT_PRODUCTS = 1200  # For x wᵀ, it must also have no more results than this.
+    WIDEST_BAND = 96
+    AHEAD = 16  # Rows of weights fetched early: a large output layer is not in the cache.
+
 cdef float ONE = 1, ZERO = 0
 
 
-cdef inline bint _is_thin(Rows rows, int n, int m) noexcept nogil:
-    """Whether BLAS would spend longer packing than multiplying."""
-    return n <= (4 if <Py_ssize_t>m * rows.stride < LARGE else 20)
+cdef inline int _band(Rows rows, int n, int m, int most_results) noexcept nogil:
+    """How many rows of weights to give BLAS at a time: a small product's worth, unless packing them repays itself."""
+    cdef int band = min(most_results, SMALL // rows.stride) // n
+    return min(band, WIDEST_BAND) & -4 if band >= 16 and rows.stride > LANES else m
 
 
 cdef vectorised _project_thin(
@@ -84,23 +90,44 @@ cdef vectorised _add_outer_thin(
 
 cdef void project(Rows rows, int n, int m, const float* x, const float* w, float* out, int pitch) noexcept nogil:
     """out = x wᵀ"""
-    if _is_thin(rows, n, m) or rows.batch_invariant:
+    cdef int size, first = 0, band = _band(rows, n, m, DOT_PRODUCTS)
+    if n <= THIN or rows.batch_invariant or (rows.stride == LANES and n <= 20):
         _project_thin(rows.stride, n, m, x, w, out, pitch)
-    else:
-        sgemm("T", "N", &m, &n, &rows.width, &ONE, w, &rows.stride, x, &rows.stride, &ZERO, out, &pitch)
+        return
+    while first < m:
+        size = min(band, m - first)
+        sgemm(
+            "T", "N", &size, &n, &rows.stride, &ONE, w + <Py_ssize_t>first * rows.stride, &rows.stride, x, &rows.stride,
+            &ZERO, out + first, &pitch,
+        )
+        first += size
 
 
 cdef void combine(Rows rows, int n, int m, const float* g, int pitch, const float* w, float* x) noexcept nogil:
     """x = g w"""
-    if _is_thin(rows, n, m) or rows.batch_invariant:
+    cdef int size, first = 0, band = _band(rows, n, m, SMALL)
+    if n <= THIN or rows.batch_invariant:
         _combine_thin(rows.stride, n, m, g, pitch, w, x)
-    else:
-        sgemm("N", "N", &rows.width, &n, &m, &ONE, w, &rows.stride, g, &pitch, &ZERO, x, &rows.stride)
+        return
+    while first < m:
+        size = min(band, m - first)
+        sgemm(
+            "N", "N", &rows.stride, &n, &size, &ONE, w + <Py_ssize_t>first * rows.stride, &rows.stride, g + first,
+            &pitch, &ONE if first else &ZERO, x, &rows.stride,
+        )
+        first += size
 
 
 cdef void add_outer(Rows rows, int n, int m, const float* g, int pitch, const float* x, float* w) noexcept nogil:
     """w += gᵀ x"""
-    if _is_thin(rows, n, m):
+    cdef int size, first = 0, band = _band(rows, n, m, SMALL)
+    if n <= THIN:
         _add_outer_thin(rows.stride, n, m, g, pitch, x, w)
-    else:
-        sgemm("N", "T", &rows.width, &m, &n, &ONE, x, &rows.stride, g, &pitch, &ONE, w, &rows.stride)
+        return
+    while first < m:
+        size = min(band, m - first)
+        sgemm(
+            "N", "T", &rows.stride, &size, &n, &ONE, x, &rows.stride, g + first, &pitch, &ONE,
+            w + <Py_ssize_t>first * rows.stride, &rows.stride,
+        )
+        first += size

@@ -65,7 +65,7 @@ class RnnModel(Model):
     def cost(cls, settings: RnnSettings, tokens: float, types: float) -> Cost:
         hidden, batched = settings.hidden, RECIPES[settings.recipe].adaptive
         operations = 6 * hidden * (hidden + 100 + types / 100)
-        epochs, each = settings.epochs or (7 if batched else 10), 3e-7 + operations / (1.3e11 if batched else 5e10)
+        epochs, each = settings.epochs or (5.5 if batched else 10), 2.5e-7 + operations / (1.45e11 if batched else 5e10)
         megabytes = (tokens * 100 + 2 * types * hidden * 40) / 1e6  # Twice the types, for agglutinating languages.
         return Cost(epochs * tokens * each, megabytes)
 

@@ -49,12 +49,13 @@ class Tuning:
     spreads: tuple[float, float, float, float]  # Of the first embeddings, recurrent weights, class rows and word rows.
     dropout: float = 0.0  # Between the hidden and output layers; the inputs get half as much.
     ramp: float = 1.0  # Regularisation grows over this many epochs, since text that is still new is not overfitted.
+    recency: float = 3.0  # The average weighs the weights at time t by about t to this power.
 
 
 def _batch_shape(window: int, threads: int, tokens: int, words: int) -> BatchShape:
     """Each batch reads most of the output layer, so more text or more words call for larger ones."""
-    batch = 512 * max(1, math.sqrt(tokens / 1e6)) * max(1, words / 30_000)
-    batch = max(32, min(batch, 16384, tokens / 300)) * min(threads, 2)
+    batch = 1024 * max(1, math.sqrt(tokens / 1e6)) * max(1, words / 20_000)
+    batch = max(32, min(batch, 16384, tokens / 100)) * min(threads, 2)
     return BatchShape(threads, max(1, round(batch / window / threads)), window, 0, 128)
 
 
@@ -70,11 +71,20 @@ def tune(recipe: Recipe, hidden: int, depth: int | None, threads: int, tokens: i
     output = 0.5 if pieces else 1
     weights_per_token = (words + hidden) * hidden / tokens
     dropout = min(max(0.12 + 0.15 * math.log(weights_per_token), 0), 0.85) * min(1, hidden / 50)
+    plenty = min(max(math.log(tokens / 1e5), 0), 1)  # Little text overfits, and gains from slower, steadier training.
+    rates = Rates(
+        embeddings=(6 - 0.8 * plenty) / max(1, narrow) ** 0.25,
+        recurrent=0.0145 * narrow**0.65,
+        classes=1.1 * output * narrow**0.5,
+        words=(0.72 + 0.3 * dropout * plenty) * output * narrow**0.35,
+        biases=0.06,
+    )
     return Tuning(
         recipe,
         _batch_shape(depth or recipe.depth, threads, tokens, words),
-        Rates(6.0, 0.012 * narrow**0.65, 1.2 * output * narrow**0.5, 0.75 * output * narrow**0.4, 0.06),
+        rates,
         spreads=(0.04, 0.14 * narrow**0.5, 0.1 * narrow**0.5, 0),
         dropout=dropout,
-        ramp=min(3.3, 4.4 * (1 - dropout)),
+        ramp=min(6, 11 * (0.91 - dropout)),
+        recency=3 + 2 * plenty,
     )

@@ -18,6 +18,15 @@ def constant(epochs: float) -> Schedule:
     return [(min(1, epochs - done), 1) for done in range(math.ceil(epochs))]
 
 
+def _gain_in_store(costs: list[float], patience: int) -> float:
+    """The gain of the last epochs or, where gains are shrinking fast, the sum of all to come if they keep on so."""
+    gain = min(costs[:-patience]) - min(costs)
+    if patience > 1 or len(costs) < 4:  # The first epoch's gain says little of the rest.
+        return gain
+    before = costs[-3] - costs[-2]
+    return gain**2 / (before - gain) if 0 < 2 * gain < before else gain
+
+
 def until_flat(trainer: Trainer, validate: Validate, rate: float, patience: int) -> tuple[Weights, Schedule]:
     """Keep the rate, since averaging takes the place of decay; stop once validation gains little; keep the best."""
     costs: list[float] = []
@@ -25,7 +34,7 @@ def until_flat(trainer: Trainer, validate: Validate, rate: float, patience: int)
     while len(costs) < MOST_EPOCHS:
         trainer.train(1, rate)
         costs.append(validate(trainer.result))
-        stop = len(costs) > patience and min(costs[:-patience]) - min(costs) < _LEAST_GAIN
+        stop = len(costs) > patience and _gain_in_store(costs, patience) < _LEAST_GAIN
         if costs[-1] == min(costs):
             best = trainer.result if stop else trainer.result.copy_to(best)
         if stop:

@@ -18,7 +18,6 @@ from lrlm_core.text.tokens import EOS, UNK, previous_tokens
 _LONGEST_RUN = 200_000  # Tokens between checks for divergence and for an interrupt.
 _SHUFFLED_LENGTH = 2000  # In tokens. A longer document is shuffled in parts, cut anew for each epoch.
 _STRETCHES = 8  # In an epoch. Weights are averaged and decayed between stretches.
-_RECENCY = 3  # The average weighs the weights at time t by about t to this power.
 
 
 class Diverged(ArithmeticError):
@@ -85,7 +84,7 @@ class Trainer:
 
     def train(self, share: float, rate: float) -> None:
         """Train for an epoch, or a share of one, with every step size scaled by `rate`."""
-        shape = self._tuning.shape
+        shape, recency = self._tuning.shape, self._tuning.recency
         inputs, targets = (as_streams(values, shape) for values in self._pass_over(share))
         log_probs = self._runner.load(inputs, targets)
         self._progress.start(f"epoch {math.floor(self.epochs) + 1}", inputs.size)
@@ -100,7 +99,7 @@ class Trainer:
             self._stretches += 1
             if self.result is not self.weights:
                 for average, present in zip(self.result.padded, self.weights.padded, strict=True):
-                    blend(average, present, (_RECENCY + 1) / (_RECENCY + self._stretches))
+                    blend(average, present, (recency + 1) / (recency + self._stretches))
         self.epochs = round(self.epochs, 9)
 
     def _run(self, first: int, stop: int, rate: float) -> None:
