@@ -4,13 +4,14 @@ import os
 import resource
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 import lrlm_core
 from lrlm_core import LrlmError
-from lrlm_core._support import limits
+from lrlm_core._support import limits, parallel
 from lrlm_core.evaluation.error_rates import word_errors
 
 pytestmark = pytest.mark.usefixtures("files")
@@ -105,3 +106,18 @@ def test_a_model_in_capitals_refuses_text_in_lower_case(unit, text):
     model = lrlm_core.train("ngram", [line.upper() for line in text.train], unit=unit)
     with pytest.raises(LrlmError, match="Put it in capitals"):
         lrlm_core.evaluate(model, text.test)
+
+
+@pytest.mark.parametrize("failing", ["work", "use", None])
+def test_results_are_used_in_order_until_one_fails(failing, monkeypatch):
+    monkeypatch.setattr(parallel, "cores", lambda: 4)
+    used = []
+
+    def step(name, number):
+        if (name, number) == (failing, 30):
+            raise OSError("full")
+        return number
+
+    with pytest.raises(OSError, match="full") if failing else nullcontext():
+        parallel.in_order(lambda number: step("work", number), range(99), lambda own: used.append(step("use", own)))
+    assert used == list(range(len(used))) and (len(used) <= 30 if failing else len(used) == 99)

@@ -17,7 +17,7 @@ import lrlm_core
 from lrlm_core import LrlmError
 from lrlm_core.evaluation import scores as scoring
 from lrlm_core.evaluation.bootstrap import Bootstrap
-from lrlm_core.evaluation.interpolation import interpolate
+from lrlm_core.evaluation.interpolation import fit_weights, interpolate
 from lrlm_core.evaluation.scores import END, PUNCTUATION, SCORED, Scores
 from lrlm_core.families import TRAINABLE
 from lrlm_core.study import trials
@@ -80,7 +80,7 @@ def test_families_score_the_same_tokens_and_other_signatures_do_not_mix_or_rank(
         with pytest.raises(LrlmError, match="cannot be compared or mixed"):
             interpolate([ngram, other], [0.5, 0.5])
         with pytest.raises(LrlmError, match="cannot be compared or mixed"):
-            scoring.best([ngram, other])
+            fit_weights([ngram, other])
 
 
 def test_mixing_is_token_by_token():

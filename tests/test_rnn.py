@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -212,3 +213,16 @@ def test_defaults_beat_rnnlm_on_xitsonga_and_the_5gram_on_isizulu(corpus, bound,
     model = lrlm_core.train("rnn", train, valid=valid)
     assert lrlm_core.evaluate(model, test).perplexity < bound
     assert distribution(model, "ku qqq").sum() == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("costs", "epochs"),
+    [
+        ([5, 4.9, 4.87, 4.861, 4.858], 4),  # Gains of 0.009 and then a third as much each time add up to under 0.007.
+        ([5, 4.9, 4.885, 4.875, 4.867, 4.861, 4.8], 6),
+        ([5, 4.9, 4.95, 4], 2),
+    ],
+)
+def test_training_stops_once_little_gain_is_in_store(costs, epochs):
+    trainer, given = Mock(), iter(costs)
+    assert len(schedules.until_flat(trainer, lambda _: next(given), 1, patience=1)[1]) == epochs

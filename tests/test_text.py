@@ -15,7 +15,7 @@ from lrlm_core.text.artificial import Language
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.raw import prepare
 from lrlm_core.text.reading import Document
-from lrlm_core.text.tokens import Tokens
+from lrlm_core.text.tokens import Tokens, lexicon_of, words_of
 from lrlm_core.text.vocabulary import read_tokens
 
 CORPUS = "Ḓuvha ḽa ṅwaha.\nngiya ekhaya\nuya ekhaya\n"
@@ -156,3 +156,12 @@ def test_paragraphs_wrapped_at_a_margin_give_the_same_sentences(width, gap, tmp_
 def test_even_lines_that_are_not_paragraphs_stay_apart():
     prompts = [f"please read the number {number} aloud now" for number in range(100, 200)]
     assert lrlm_core.prepare(prompts, split_sentences=True) == prompts
+
+
+@pytest.mark.parametrize("count", [0, 5, 3000])
+def test_a_lexicon_sorts_its_words_by_code_point(count):
+    random = np.random.default_rng(count)
+    endings = ("".join(random.choice(list("ab!é中😀"), random.integers(1, 9))) for _ in range(count))
+    words = list(dict.fromkeys("a" * random.choice([0, 6, 20]) + ending for ending in endings))
+    lexicon = lexicon_of(words)
+    assert words_of(lexicon.subset(lexicon.in_order(np.arange(3, len(lexicon))))) == sorted(words)

@@ -9,6 +9,8 @@ import pytest
 import lrlm_core
 from lrlm_core import LrlmError
 from lrlm_core.decoding.sampling import draw_word
+from lrlm_core.evaluation.interpolation import fit_weights, interpolate
+from lrlm_core.evaluation.scores import Scores
 from lrlm_core.mixing import gate
 from lrlm_core.model import Model, Passage
 from lrlm_core.text.vocabulary import read_tokens
@@ -97,3 +99,15 @@ def test_the_weights_follow_the_model_that_did_well_on_the_last_word():
     assert weights[np.arange(3000), np.roll(good, 1)][~first].mean() > 0.85
     parts[20] = parts[20, ::-1]
     assert np.flatnonzero((gate.features(parts, first) != features).any(axis=1)).tolist() == [21, 22]
+
+
+def test_saved_scores_mix_across_units_as_their_models_do(text):
+    recipes = (("bpe:80", 2), ("char", 5), ("bpe:80", 4))
+    models = [lrlm_core.train("ngram", text.train, unit=unit, order=order) for unit, order in recipes]
+    tokens = read_tokens(text.test, None)
+    parts = [Scores.with_boundaries(model, tokens).tied_to(tokens) for model in models]
+    for weights in ([0.2, 0.5, 0.3], [0, 1, 0], fitted := fit_weights(parts)):
+        expected = lrlm_core.score(lrlm_core.mix(models, weights=weights), text.test).log_probs
+        assert interpolate(parts, weights).log_probs == pytest.approx(expected, abs=1e-4)
+    assert sum(fitted) == pytest.approx(1)
+    assert interpolate(parts, fitted).log_prob > max(part.log_prob for part in parts)

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 import pytest
 
 import lrlm_core
+from lrlm_core.study.corpus import SplitCorpus
 from studies import Study, write_corpus
 
 pytestmark = pytest.mark.xdist_group("workflow")
@@ -36,7 +37,7 @@ def study(tmp_path_factory):
         "smoothing": {"methods": ["katz", "modified-kneser-ney", "maximum-likelihood"], "rounds": 1},
         "punctuation": {"corpora": ["NA"]},
         "data_size": {"fractions": [0.5, 1], "hidden": 8},
-        "subwords": ONE | {"units": ["bpe:60"]},
+        "subwords": ONE | {"units": ["bpe:60", "char"]},
         "neural": {"enabled": bool(find_spec("torch")), "families": ["ffnn"], "epochs": 1},
         "learning_curves": {"fractions": [1]},
         "transfer": {
@@ -144,6 +145,19 @@ def test_the_final_models_take_raw_text(study):
         assert lrlm_core.evaluate(file, raw).oov_tokens == 0
         assert file.name in (folder / "README.md").read_text()
     assert (folder / "best.lm").read_bytes() == (folder / "subword-mixture.lm").read_bytes()
+
+
+def test_each_family_takes_its_best_unit_and_the_published_mixture_has_the_reported_figure(study):
+    final = {row["model"]: row for row in study.table("final") if row["corpus"] == "NA"}
+    for model in ("subword-ngram", "subword-rnn"):
+        tried = [row for row in study.table("subwords") if (row["corpus"], row["model"]) == ("NA", model)]
+        assert {row["unit"] for row in tried} == {"bpe:60", "char"}
+        assert final[model]["unit"] == min(tried, key=lambda row: float(row["bits_per_character"]))["unit"]
+    text = SplitCorpus.load(study.results / "work" / "NA" / "strip.corpus").evaluation.lines()
+    mixture = final["subword-mixture"]
+    bits = lrlm_core.evaluate(study.results / "models" / "NA" / "subword-mixture.lm", text).bits_per_character
+    assert mixture["unit"] == "several"
+    assert abs(bits - float(mixture["bits_per_character"])) == pytest.approx(float(mixture["seed_spread"]), abs=1e-5)
 
 
 def test_with_nothing_changed_nothing_is_done(study):

@@ -33,7 +33,7 @@ class Bootstrap:
         self._shares = np.bincount(self._groups, lengths + 1) / (lengths + 1).sum()
         self._resamples, self._seed = resamples, seed
 
-    @property
+    @cached_property
     def effective_groups(self) -> float:
         return effective_count(np.arange(len(self._shares)), self._shares * len(self._groups))
 

@@ -15,11 +15,12 @@ from lrlm_core._support.files import StrPath
 from lrlm_core._support.storage import Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.mixing import reading
-from lrlm_core.model import Model
+from lrlm_core.model import Model, Passage
 from lrlm_core.text.tokens import EOS, Tokens
 from lrlm_core.text.vocabulary import Encoded, Vocabulary
 
 SCORED, UNKNOWN, END, PUNCTUATION = 1, 2, 4, 8
+_OPTIONAL = {"characters": np.int32, "documents": np.int32, "word_starts": bool, "boundaries": np.float32}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +45,20 @@ class Scores:
     word_starts: Mask | None = None  # For each token, where tokens are subwords.
     wording: str | None = None  # A digest of the text itself, which is the same in every unit.
     documents: Ints | None = None  # The number of each sentence's document.
+    boundaries: Floats | None = None  # As in `Scored`. With them, scores can be mixed across units.
 
     @classmethod
     def of(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None, adapt: bool = False) -> "Scores":
         encoded = encoded or model.vocabulary.encode(tokens)
         scores = cls.given(reading.log_probs(model, tokens, encoded.ids, adapt), model.vocabulary, tokens, encoded)
         return replace(scores, signature=model.signature + "|adapt" * adapt)
+
+    @classmethod
+    def with_boundaries(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None) -> "Scores":
+        encoded = encoded or model.vocabulary.encode(tokens)
+        log_probs, boundaries = model.read(Passage.of(tokens, encoded.ids, model.vocabulary.boundary))
+        scores = cls.given(log_probs, model.vocabulary, tokens, encoded)
+        return replace(scores, signature=model.signature, boundaries=boundaries)
 
     @classmethod
     def given(
@@ -154,17 +163,11 @@ def require_same_tokens(compared: Sequence[Scores]) -> None:
             raise LrlmError("scores of different texts cannot be compared or mixed")
 
 
-def best(candidates: Sequence[Scores]) -> int:
-    """The index of the lowest perplexity; the first, in a tie."""
-    require_same_tokens(candidates)
-    return int(np.argmin([scores.perplexity for scores in candidates]))
-
-
 def save(path: StrPath, parts: Mapping[str, Scores], info: Header) -> None:
     arrays: storage.Arrays = {}
     for name, scores in parts.items():
         arrays |= {f"{name}/log_probs": scores.log_probs, f"{name}/flags": scores.flags}
-        for field, kind in (("characters", np.int32), ("documents", np.int32), ("word_starts", bool)):
+        for field, kind in _OPTIONAL.items():
             if (values := getattr(scores, field)) is not None:
                 arrays[f"{name}/{field}"] = values.astype(kind)
     labels = {

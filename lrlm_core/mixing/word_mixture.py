@@ -23,18 +23,24 @@ class Places(NamedTuple):
     recent: tuple[tuple[float, ...], ...] = ()  # Each model's score for the last words of the sentence.
 
 
+def whole_words(log_probs: Floats, boundaries: Floats, starts: Mask, opens_sentence: Mask) -> Floats:
+    """`Model.whole_words` for each word of a text. If the next word paid for its end, a mixture could avoid that.
+
+    The arrays have an entry for each token; `starts` marks those that begin a word.
+    """
+    ends = np.where(opens_sentence, 0, boundaries)[starts]  # Of the word before each.
+    with np.errstate(invalid="ignore"):
+        words = np.add.reduceat(log_probs, np.flatnonzero(starts), dtype=np.float64) - ends + np.roll(ends, -1)
+    return np.where(np.isnan(words), -np.inf, words)
+
+
 def _by_word(model: Model, text: Tokens, adapt: bool) -> Floats:
-    """`Model.whole_words` for each word of a text. If the next word paid for its end, a mixture could avoid that."""
     ids = model.vocabulary.encode(text).ids
-    starts = np.flatnonzero(model.vocabulary.word_starts(ids))
-    if len(starts) != len(text.ids):
+    if np.count_nonzero(starts := model.vocabulary.word_starts(ids)) != len(text.ids):
         raise LrlmError(f"{model.family} has pieces that span words, so it cannot be mixed word by word")
     log_probs, boundaries = reading.read(model, Passage.of(text, ids, model.vocabulary.boundary), adapt)
     assert boundaries is not None
-    ends = np.where(previous_tokens(ids)[starts] == BOS, 0, boundaries[starts])  # Of the word before each.
-    with np.errstate(invalid="ignore"):
-        words = np.add.reduceat(log_probs, starts, dtype=np.float64) - ends + np.roll(ends, -1)
-    return np.where(np.isnan(words), -np.inf, words)
+    return whole_words(log_probs, boundaries, starts, previous_tokens(ids) == BOS)
 
 
 class WordMixture(Combination):

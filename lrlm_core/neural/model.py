@@ -27,6 +27,8 @@ from lrlm_core.text.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from lrlm_core.neural.network import Backbone
 
+_POINTER_SECONDS = 1e-5  # For each token.
+
 
 def _settings_in(shape: Header) -> Header:
     return {name: value for name, value in shape.items() if name not in ("reach", "span")}
@@ -85,8 +87,8 @@ class NeuralModel(NetworkModel):
     architecture: ClassVar[Any]  # A `Network` class, or its address as `module:name`.
     usual_shape: ClassVar[tuple[int, int]] = TRANSFORMER_WIDTH, 4  # Its width for a million tokens, and its layers.
     # Measured on one core. Each is a constant, then a cost for layers × hidden², and one for vocabulary × hidden.
-    step_seconds: ClassVar[tuple[float, float, float]] = (0.0088, 2e-07, 1.1e-08)
-    token_seconds: ClassVar[tuple[float, float, float]] = (2.2e-05, 3.6e-10, 1.4e-11)
+    step_seconds: ClassVar[tuple[float, float, float]] = (0.0055, 2e-07, 1.1e-08)
+    token_seconds: ClassVar[tuple[float, float, float]] = (1.8e-05, 3.6e-10, 1.4e-11)
 
     @classmethod
     def _network_class(cls) -> Any:
@@ -97,6 +99,7 @@ class NeuralModel(NetworkModel):
         hidden = settings.hidden or width_for(round(tokens), cls.usual_shape[0])
         sizes = 1, (settings.layers or cls.usual_shape[1]) * hidden**2, types * hidden
         epoch = tokens * (np.dot(cls.token_seconds, sizes) + np.dot(cls.step_seconds, sizes) / batch_for(tokens))
+        epoch += tokens * _POINTER_SECONDS * (looks_back(vars(settings)) == "document")
         megabytes = 1500 + tokens * 300e-6 + (10 * sizes[1] + sizes[2]) * 40e-6 + types * 0.06
         return Cost(3 + (settings.epochs or MOST_EPOCHS) * float(epoch), megabytes)
 
@@ -130,7 +133,7 @@ class FeedForwardModel(NeuralModel):
 class LstmModel(NeuralModel):
     family, label, architecture = "lstm", "LSTM", "lrlm_core.neural.lstm:Lstm"
     settings, adapting_rate, usual_shape = SequenceSettings, 2.5e-4, (LSTM_WIDTH, 2)
-    step_seconds, token_seconds = (0.0031, 2.8e-07, 3.6e-09), (7.6e-06, 1.3e-10, 1.3e-11)
+    step_seconds, token_seconds = (0.0031, 2.3e-07, 3.6e-09), (6e-06, 1.45e-10, 1.3e-11)
 
 
 class TransformerModel(NeuralModel):

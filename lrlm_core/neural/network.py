@@ -90,7 +90,9 @@ class Network(Backbone):
 
     def __init__(self, words: int, width: int) -> None:
         super().__init__(words)
-        self.embeddings = nn.Parameter(torch.empty(words, width).normal_(std=width**-0.5))
+        self.embeddings = nn.Parameter(torch.empty(words, width))
+        if not self.embeddings.is_meta:  # There, it would take most of a second to import PyTorch's compiler.
+            nn.init.normal_(self.embeddings, std=width**-0.5)
         self.biases = nn.Parameter(torch.zeros(words))
 
     @staticmethod

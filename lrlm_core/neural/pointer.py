@@ -49,7 +49,9 @@ class Pointer(nn.Module):
     def __init__(self, width: int, reach: int) -> None:
         super().__init__()
         self.reach = reach
-        self.keys = nn.Parameter(nn.init.orthogonal_(torch.empty(min(width, _KEY_WIDTH), width)))
+        self.keys = nn.Parameter(torch.empty(min(width, _KEY_WIDTH), width))
+        if not self.keys.is_meta:
+            nn.init.orthogonal_(self.keys)
         self.queries = nn.Parameter(self.keys.detach().clone())  # So that equal states match before any training.
         self.sentinel = nn.Parameter(torch.zeros(width))
         self.scalars = nn.Parameter(torch.tensor([1.0, 1.0, 0.3]))  # As `forward` names them.

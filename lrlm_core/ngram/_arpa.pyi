@@ -1,5 +1,3 @@
-
-
 from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.text._lexicon import Lexicon
 

@@ -34,11 +34,12 @@ class Run:
         unknown_words: dict[str, Any] | None = None,
         word_list: UserFile | None = None,
         inputs: Sequence[UserFile] = (),
+        mixes_across_units: bool = False,
     ) -> None:
         """`grid` holds the family's options. `rounds` is the most to run, and `fraction` a share of the text."""
         self.family, self.unit, self.variant, self.fraction, self.rounds = family, unit, variant, fraction, rounds
         self.start_from, self._unknown_words, self._word_list = start_from, unknown_words, word_list
-        self._inputs = list(inputs)
+        self._inputs, self._mixes_across_units = list(inputs), mixes_across_units
         self.settings: list[Settings] = list(map(families.declared(family).settings.from_mapping, grid))
         names = [entry.name for entry in fields(self.settings[0]) if entry.metadata["in_study"]]
         self.grid = [{name: getattr(settings, name) for name in names} for settings in self.settings]  # With defaults.
@@ -47,7 +48,11 @@ class Run:
         rule = config.unknown_words.model_dump() if self._unknown_words is None else self._unknown_words
         units = vars(VocabularySettings(self.unit, **rule if self.unit == "word" else {}))
         return Recipe(
-            family=families.TRAINABLE[self.family], units=units, word_list=self._word_list, inputs=self._inputs
+            family=families.TRAINABLE[self.family],
+            units=units,
+            word_list=self._word_list,
+            inputs=self._inputs,
+            mixes_across_units=self._mixes_across_units,
         )
 
     def folder(self, config: "Config") -> str:

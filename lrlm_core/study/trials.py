@@ -10,6 +10,8 @@ from lrlm_core.evaluation.scores import Scores
 
 Key = TypeVar("Key", bound=Hashable)
 
+SEVERAL_UNITS = "several"
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -36,6 +38,21 @@ class Trial:
     def for_choosing(self) -> Scores:
         """What the final choice rests on: the test fold or, where that is the evaluation set, the validation text."""
         return self.validation if self.conditions.get("fixed_split") else self.test
+
+
+def cost(scores: Scores) -> float:
+    """What a model's settings are chosen by: perplexity on words, and bits per character on any subword unit."""
+    return scores.perplexity if scores.word_starts is None else scores.bits_per_character or scores.perplexity
+
+
+def require_comparable(trials: Iterable[Trial], scores_of: Callable[[Trial], Scores]) -> None:
+    for alike in grouped(trials, lambda trial: (trial.conditions["round"], trial.conditions["unit"])).values():
+        scores.require_same_tokens(list(map(scores_of, alike)))
+
+
+def unit_of_mixture(units: Iterable[str | None]) -> str | None:
+    first, *others = dict.fromkeys(units)
+    return SEVERAL_UNITS if others else first
 
 
 def model_name(family: str, unit: str) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from lrlm_core._support import limits
+from lrlm_core.text.subwords import OWN_UNIT, parse_unit
 
 Item = TypeVar("Item")
 
@@ -39,3 +40,12 @@ Hidden = Annotated[Count, Field(le=limits.HIDDEN_UNITS)]
 Threads = Annotated[Count, Field(le=64)]
 Fraction = Annotated[float, Field(gt=0, le=1)]
 Name = Annotated[str, AfterValidator(lambda name: " ".join(name.split())), Field(min_length=1, max_length=100)]
+
+
+def _subword_unit(unit: str) -> str:
+    if parse_unit(unit)[0] in ("word", OWN_UNIT):
+        raise ValueError("choose char, bpe:N or unigram:N")
+    return unit
+
+
+SubwordUnit = Annotated[str, AfterValidator(_subword_unit)]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from lrlm_core.study.jobs.sources import UserFile, as_planned
 from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
 from lrlm_core.text.tokens import Tokens
-from lrlm_core.text.vocabulary import VocabularySettings, read_word_list
+from lrlm_core.text.vocabulary import Encoded, VocabularySettings, read_word_list
 
 
 class Recipe(TypedDict):
@@ -29,6 +29,11 @@ class Recipe(TypedDict):
     units: dict[str, Any]  # The fields of `VocabularySettings`.
     word_list: UserFile | None
     inputs: list[UserFile]  # The files that its settings name.
+    mixes_across_units: NotRequired[bool]  # If so, its scores must say what ending each word costs.
+
+
+def score(recipe: Recipe, model: Model, text: Tokens, encoded: Encoded | None = None) -> Scores:
+    return (Scores.with_boundaries if recipe.get("mixes_across_units") else Scores.of)(model, text, encoded)
 
 
 def tokenise(recipe: Recipe, corpus: SplitCorpus, text: Tokens, settings: Mapping[str, Any]) -> Training:
@@ -108,12 +113,12 @@ def cross_validate(
         if rule and part is test:
             conditions["missing_share"] = rule.missing_share
 
-        def score(model: Model) -> Scores:
-            scores = Scores.of(model, part, encoded)
+        def scored(model: Model) -> Scores:
+            scores = score(recipe, model, part, encoded)
             scores = (rule.extend(scores.log_probs) if rule else scores).tied_to(part)
             return _with_punctuation(scores, part) if variant == "keep" and on_words else scores
 
-        return score
+        return scored
 
     on_test, on_valid = scorer(test), scorer(valid)
     results = []

@@ -1,4 +1,4 @@
-"""Every family on one subword unit, and their mixture: the comparison that Shapiro (2020) calls for."""
+"""Every family on its best subword unit, and their mixture: the comparison that Shapiro (2020) calls for."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,7 +44,7 @@ class Families(Stage):
             f"Against that, their mixture gains {by_corpus(best['gain'])}. {support(best['lead'])}"
         )
         method = (
-            "No family is tuned within this stage, except that the n-gram's order is chosen on the validation fold. "
+            "The validation fold chooses each family's unit and the n-gram's order; nothing else is tuned here. "
             "What the config does not set follows the size of the corpus, and training stops by the validation fold. "
             "tables/families.csv has the settings that ran, and lrlm's manual states the effort that went into each "
             "family's defaults."
@@ -52,7 +52,7 @@ class Families(Stage):
         report.section("families", "Model families", [finding], [method])
         rows = report.read("statistics/families.csv", publish=True)
         rows["model"] = rows["model"].map(family_label)
-        caption = f"Bits per character of each family, and of their mixture ({report.config['subwords']['units'][0]})."
+        caption = "Bits per character of each family, and of their mixture."
         report.table("families", caption, cells(rows, "model", "bits_per_character"))
         weights = wide(rows[rows["model"] != "mixture"], "model", "weight").map("{:.2f}".format)
         report.table("family_weights", "Each family's weight in the mixture, fitted on the validation fold.", weights)

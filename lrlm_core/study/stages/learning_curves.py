@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lrlm_core.study.analysis.mixtures import mixtures
-from lrlm_core.study.config.values import Fraction, Grid
+from lrlm_core.study.config.values import Count, Fraction, Grid
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.subwords import Subwords
 
@@ -32,12 +32,18 @@ def _overtakes(words: Any, gaps: Any) -> dict[str, Any]:
 class LearningCurves(Stage):
     enabled: bool = False
     fractions: Grid[Fraction] = [0.125, 0.25, 0.5, 1.0]
+    rounds: Count | None = None
 
     requires = ("subwords",)
 
     def plan(self, corpus: CorpusPlan) -> Iterator[Path]:
         subwords = corpus.config.of(Subwords)
-        runs = (run for fraction in self.fractions for run in subwords.every_family(corpus.config, fraction))
+        rounds = self.rounds or subwords.rounds
+        runs = (
+            run
+            for share in self.fractions
+            for run in subwords.every_family(corpus.config, fraction=share, rounds=rounds)
+        )
         yield corpus.table("learning_curves", mixtures, scores=corpus.train(runs))
 
     @staticmethod
@@ -69,7 +75,7 @@ class LearningCurves(Stage):
             "learning_curves",
             "Learning curves",
             [f"At the largest size, a paired interval puts ahead of the subword n-gram {counts}."],
-            ["Each point has its own pieces, fitted on its own training text."],
+            ["Each point has the unit that does best on its validation fold, fitted on its own training text."],
         )
 
         # %%

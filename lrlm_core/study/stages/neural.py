@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from lrlm_core.families import TRAINABLE, declared
-from lrlm_core.study.config.values import Count, Some, Threads
+from lrlm_core.study.config.values import Count, Some, SubwordUnit, Threads
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.families import Families
 
@@ -21,6 +21,7 @@ def _further_family(name: str) -> str:
 class Neural(Stage):
     enabled: bool = False
     families: Some[Annotated[str, AfterValidator(_further_family)]] = ["ffnn", "lstm", "transformer"]
+    units: Some[SubwordUnit] | None = None
     epochs: Annotated[Count, Field(le=10_000)] | None = None
     threads: Threads = 1
 

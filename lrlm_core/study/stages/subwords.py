@@ -1,13 +1,11 @@
-"""The n-gram and the RNN on each subword unit. The first unit serves the stages that compare families."""
+"""Each family on each of its subword units. The stages that compare families take each one's best."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from pydantic import AfterValidator
+from typing import TYPE_CHECKING, Any
 
 from lrlm_core.study.analysis.rounds import rounds
-from lrlm_core.study.config.values import Count, Grid, Hidden, Order, Some
+from lrlm_core.study.config.values import Count, Grid, Hidden, Order, Some, SubwordUnit
 from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.families import Families
@@ -15,7 +13,6 @@ from lrlm_core.study.stages.neural import Neural
 from lrlm_core.study.stages.ngram import Ngram
 from lrlm_core.study.stages.rnn import Rnn
 from lrlm_core.study.trials import model_name
-from lrlm_core.text.subwords import OWN_UNIT, parse_unit
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,14 +21,8 @@ if TYPE_CHECKING:
     from lrlm_core.study.report.report import Report
 
 
-def _subword_unit(unit: str) -> str:
-    if parse_unit(unit)[0] in ("word", OWN_UNIT):
-        raise ValueError("choose char, bpe:N or unigram:N")
-    return unit
-
-
 class Subwords(Stage):
-    units: Some[Annotated[str, AfterValidator(_subword_unit)]] = ["bpe:1000"]
+    units: Some[SubwordUnit] = ["bpe:1000"]
     orders: Grid[Order] = [4, 6, 8]
     hidden: Hidden = 300
     rounds: Count = 3
@@ -43,6 +34,8 @@ class Subwords(Stage):
         return config.of(Neural).options(config, family)
 
     def runs(self, config: Config, families: Iterable[str], **conditions: Any) -> Iterator[Run]:
+        """On the first unit, unless another is given."""
+        conditions["mixes_across_units"] = len({*self.units, *self._units_of(config, "neural")}) > 1
         conditions = {"unit": self.units[0], "rounds": self.rounds, **conditions}
         for family in families:
             if family == "ngram":
@@ -50,18 +43,25 @@ class Subwords(Stage):
             else:
                 yield Run(family, self.options(config, family), **conditions)
 
-    def every_family(self, config: Config, fraction: float = 1.0) -> Iterator[Run]:
+    def _units_of(self, config: Config, family: str) -> list[str]:
+        return self.units if family in ("ngram", "rnn") else config.of(Neural).units or self.units[:1]
+
+    def every_family(self, config: Config, **conditions: Any) -> Iterator[Run]:
+        """On each of its units."""
         neural = config.of(Neural)
-        return self.runs(config, ["ngram", "rnn", *(neural.families if neural.enabled else [])], fraction=fraction)
+        for family in ("ngram", "rnn", *(neural.families if neural.enabled else [])):
+            for unit in self._units_of(config, family):
+                yield from self.runs(config, [family], unit=unit, **conditions)
 
     def contenders(self, corpus: CorpusPlan) -> Iterator[Contender]:
         return (Contender(model_name(run.family, run.unit), [run]) for run in self.every_family(corpus.config))
 
     def plan(self, corpus: CorpusPlan) -> Iterator[Path]:
-        runs = (run for unit in self.units for run in self.runs(corpus.config, ["ngram", "rnn"], unit=unit))
+        config = corpus.config
+        runs = (run for run in self.every_family(config) if run.family in ("ngram", "rnn") or config.of(Neural).units)
         yield corpus.table("subwords", rounds, scores=corpus.train(runs))
-        if not corpus.config.of(Neural).enabled:
-            yield from corpus.config.of(Families).plan(corpus)
+        if not config.of(Neural).enabled:
+            yield from config.of(Families).plan(corpus)
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
@@ -80,7 +80,7 @@ class Subwords(Stage):
         findings = [
             f"For the {model}, validation chooses {winners(own['unit'])}. {support(own['lead'])}"
             for model, own in rows[rows["best"]].set_index("corpus").groupby("model", sort=False)
-            if several
+            if rows.loc[rows["model"] == model, "unit"].nunique() > 1
         ]
         method = (
             "Subword models spell every word, seen or not, so they are scored on all of the text: all bits spent over "

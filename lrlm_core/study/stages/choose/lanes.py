@@ -87,7 +87,7 @@ class Lane:
         tokens, per_word = network.share * whole, whole / sizes.words
 
         def cost(tokens: float, epochs: int) -> float:
-            settings = kind.settings.from_mapping({"hidden": network.hidden, "epochs": epochs})
+            settings = kind.settings.from_mapping(network.options(sizes, seed=0) | {"epochs": epochs})
             return kind.cost(settings, tokens, network.pieces + 256).seconds
 
         token = (cost(1e6, 2) - cost(1e6, 1)) / 1e6

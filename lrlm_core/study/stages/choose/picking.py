@@ -72,7 +72,7 @@ def _key(file: Path) -> str:
 
 
 def score_mixture(output: Path, corpus: Path, plan: Path, weights: Path) -> None:
-    conditions = {"family": "mixture", "unit": "several", "schedule": None, "epochs_kept": None}
+    conditions = {"family": "mixture", "unit": trials.SEVERAL_UNITS, "schedule": None, "epochs_kept": None}
     conditions |= {"cautions": json.loads(plan.read_bytes())["cautions"]}
     _send_on(output, corpus, model_beside(weights), conditions, {})
 

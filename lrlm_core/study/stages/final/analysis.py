@@ -46,7 +46,7 @@ def _entries(selection: Mapping[str, Any], runs: Mapping[str, Sequence[Path]]) -
         mixed = [
             interpolate([part.runs[k % len(part.runs)] for part in parts], list(weights.values())) for k in range(count)
         ]
-        entries[name] = Entry(name, parts[0].unit, {}, mixed)
+        entries[name] = Entry(name, trials.unit_of_mixture(part.unit for part in parts), {}, mixed)
         for part in parts:
             part.settings["weight"] = weights[part.model]
     return sorted(entries.values(), key=lambda entry: entry.unit != "word")

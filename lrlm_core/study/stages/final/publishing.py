@@ -8,7 +8,7 @@ from typing import Any
 
 from lrlm_core import families
 from lrlm_core._support import files
-from lrlm_core.mixing.mixture import Mixture
+from lrlm_core.mixing.combining import combine
 from lrlm_core.model import Model
 from lrlm_core.ngram.model import NgramModel
 from lrlm_core.study.jobs.training import model_beside
@@ -28,7 +28,8 @@ def assembled(name: str, chosen: Mapping[str, Any], runs: Mapping[str, Path]) ->
     weights = chosen["mixtures"].get(name, {name: 1})
     paths = [model_beside(runs[part]) for part in weights]
     parts = list(map(families.load, paths))
-    return Mixture(parts, list(weights.values())) if parts[1:] else parts[0], sum(path.stat().st_size for path in paths)
+    model = combine(parts, list(weights.values()), None) if parts[1:] else parts[0]
+    return model, sum(path.stat().st_size for path in paths)
 
 
 def publish(output: Path, selection: Path, figures: Path, runs: Mapping[str, Path], corpus: Mapping[str, str]) -> None:

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lrlm_core.evaluation.scores import Scores
 from lrlm_core.study import trials
 from lrlm_core.study.corpus import SplitCorpus
-from lrlm_core.study.jobs.training import Recipe, fit, model_beside, tokenise
+from lrlm_core.study.jobs.training import Recipe, fit, model_beside, score, tokenise
 from lrlm_core.study.trials import Trial
 
 
@@ -23,8 +22,11 @@ def retrain(
     """
     split, chosen = SplitCorpus.load(corpus), json.loads(selection.read_bytes())["models"][model]
     settings = chosen["settings"] | ({"seed": chosen["settings"]["seed"] + run - 1} if run > 1 else {})
-    for scores in candidates:
-        if model_beside(scores).exists() and [trial.settings for trial in trials.load([scores])] == [settings]:
+    recipe["units"] = recipe["units"] | {"unit": chosen["unit"]}
+    for scores in filter(lambda scores: model_beside(scores).exists(), candidates):
+        if [(trial.conditions["unit"], trial.settings) for trial in trials.load([scores])] == [
+            (chosen["unit"], settings)
+        ]:
             shutil.copyfile(scores, output)
             shutil.copyfile(model_beside(scores), model_beside(output))
             return
@@ -35,6 +37,6 @@ def retrain(
         training = replace(training, schedule=chosen["schedule"])
     trained, conditions = fit(recipe, training, settings)
     text = split.evaluation
-    trials.save(output, [Trial(conditions, settings, Scores.of(trained, text).tied_to(text))])
+    trials.save(output, [Trial(conditions, settings, score(recipe, trained, text).tied_to(text))])
     if run == 1:
         trained.save(model_beside(output))

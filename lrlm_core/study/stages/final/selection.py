@@ -1,6 +1,6 @@
-"""Choosing each model's settings and schedule, the mixtures' weights and the best model, on all rounds (thesis 3.9).
+"""Choosing each model's unit, settings and schedule, the mixtures' weights and the best model (thesis 3.9).
 
-The evaluation set plays no part.
+All rounds are pooled. The evaluation set plays no part.
 """
 
 import json
@@ -8,13 +8,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
-
 from lrlm_core._support import files
 from lrlm_core.evaluation.comparison import fair_measure
-from lrlm_core.evaluation.interpolation import interpolate
-from lrlm_core.evaluation.scores import Scores, require_same_tokens
-from lrlm_core.mixing.weights import optimal_weights
+from lrlm_core.evaluation.interpolation import fit_weights, interpolate
+from lrlm_core.evaluation.scores import Scores
 from lrlm_core.study import trials
 from lrlm_core.study.trials import Trial, grouped
 
@@ -24,15 +21,14 @@ ByRound = dict[int, Scores]
 def _lowest(settings: Sequence[dict[int, Trial]]) -> dict[int, Trial]:
     """On the rounds that all have run."""
     rounds = sorted(set.intersection(*map(set, settings)))
-    return min(settings, key=lambda own: fmean(own[number].for_choosing.perplexity for number in rounds))
+    return min(settings, key=lambda own: fmean(trials.cost(own[number].for_choosing) for number in rounds))
 
 
 def _best_setting(candidates: Sequence[Trial]) -> list[Trial]:
     """Its trial in each round. Settings that ran in the same rounds are compared first."""
-    for in_round in grouped(candidates, lambda trial: trial.conditions["round"]).values():
-        require_same_tokens([trial.for_choosing for trial in in_round])
+    trials.require_comparable(candidates, lambda trial: trial.for_choosing)
     by_rounds: dict[int, list[dict[int, Trial]]] = {}
-    for own in grouped(candidates, lambda trial: json.dumps(trial.settings)).values():
+    for own in grouped(candidates, lambda trial: json.dumps([trial.conditions["unit"], trial.settings])).values():
         rounds = {trial.conditions["round"]: trial for trial in own}
         by_rounds.setdefault(len(rounds), []).append(rounds)
     return list(_lowest(list(map(_lowest, by_rounds.values()))).values())
@@ -75,10 +71,12 @@ def select(output: Path, candidates: Mapping[str, Sequence[Path]], mixtures: Map
         held_out[name] = {trial.conditions["round"]: trial.for_choosing for trial in rounds}
     for name, parts in mixtures.items():
         shared = sorted(set.intersection(*(set(held_out[part]) for part in parts)))
-        by_part = [[held_out[part][number] for number in shared] for part in parts]
-        fitted = optimal_weights([np.concatenate([each.log_probs[each.scored] for each in own]) for own in by_part])
+        fitted = fit_weights(*([held_out[part][number] for part in parts] for number in shared))
         weights[name] = dict(zip(parts, fitted, strict=True))
         held_out[name] = {number: interpolate([held_out[part][number] for part in parts], fitted) for number in shared}
-    models = {name: {"settings": own.settings, "schedule": own.conditions["schedule"]} for name, own in medians.items()}
+    models = {
+        name: {"unit": own.conditions["unit"], "settings": own.settings, "schedule": own.conditions["schedule"]}
+        for name, own in medians.items()
+    }
     chosen = {"models": models, "mixtures": weights, "best": (best := recommend(held_out))}
     files.write_text(output, json.dumps(chosen | _best_ngrams(held_out, medians, best), indent=1))

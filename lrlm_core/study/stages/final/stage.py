@@ -203,7 +203,9 @@ class Final(Stage):
             report.table("final", "Perplexity of the word models (the thesis' Table 7).", shown)
         if len(own := rows[rows["measure"] != "perplexity"]):
             shown = wide(own, "model", "text").fillna("–").rename(columns=family_label)
-            report.table("final_subwords", f"Bits per character of the subword models ({own['unit'].iloc[0]}).", shown)
+            units = own["unit"].unique()
+            on = units[0] if len(units) == 1 else "each on the unit that was chosen for it"
+            report.table("final_subwords", f"Bits per character of the subword models ({on}).", shown)
         ran = report.read("tables/final.csv").dropna(subset="settings")
         lines = (f"{row.corpus}, {row.model} on {row.unit}: {row.settings}" for row in ran.itertuples())
         report.listing("The settings that ran", "\n".join(lines))
