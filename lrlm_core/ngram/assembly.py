@@ -9,8 +9,6 @@ from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.ngram import _arpa, _search, trie
 from lrlm_core.ngram.trie import Level, Trie
 
-_SPAN = 1 << 16
-
 
 class Table(NamedTuple):
     grams: Ids  # A row of word ids for each n-gram.
@@ -35,7 +33,7 @@ def assemble(tables: list[Table]) -> Trie:
     levels: Trie = []
     while len(levels) < len(tables):
         grams, log_probs, backoffs = table = tables[len(levels)]
-        contexts = _contexts(levels, grams)
+        contexts = trie.find(levels, grams[:, :-1])
         if contexts.min(initial=0) < 0:
             missing = np.unique(grams[contexts < 0, :-1], axis=0)
             completed = tables[len(levels) - 1].with_rows(missing, trie.conditional(levels, missing))
@@ -63,13 +61,3 @@ def with_suffixes(levels: Trie) -> Trie:
             tables[index - 1] = tables[index - 1].with_rows(missing, trie.conditional(levels, missing))
             return with_suffixes(assemble(tables))
     return levels
-
-
-def _contexts(levels: Trie, grams: Ids) -> Ids:
-    contexts = np.empty(len(grams), np.int32)
-
-    def fill(span: tuple[int, int]) -> None:
-        contexts[slice(*span)] = trie.find(levels, grams[slice(*span), :-1])
-
-    parallel.run_all(fill, parallel.spans(len(grams), _SPAN))
-    return contexts

@@ -1,7 +1,8 @@
 """A back-off model as flat sorted arrays, and the look-ups on them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -86,26 +87,41 @@ def score(trie: Trie, ids: Ids) -> Floats:
     return scores
 
 
-def find(trie: Sequence[Level], grams: Ids) -> Ids:
-    """The index of each row of `grams` in the level of its length, or -1."""
-    if not grams.shape[1]:
-        return np.zeros(len(grams), np.int32)
+def _in_spans(work: Callable[[Ids], np.ndarray], grams: Ids) -> np.ndarray:
+    """On threads, and few enough rows at a time to stay in the cache."""
+    spans = parallel.spans(len(grams), _SCORING_SPAN)
+    return np.concatenate(parallel.run_all(lambda span: work(grams[slice(*span)]), spans)) if spans else work(grams)
+
+
+def _find(trie: Sequence[Level], grams: Ids) -> Ids:
     nodes = np.ascontiguousarray(grams[:, 0])
     for level, column in zip(trie[1:], grams.T[1:], strict=False):
         nodes = _search.children(level.starts, level.words, nodes, np.ascontiguousarray(column))
     return nodes
 
 
+def find(trie: Sequence[Level], grams: Ids) -> Ids:
+    """The index of each row of `grams` in the level of its length, or -1."""
+    return _in_spans(partial(_find, trie), grams) if grams.shape[1] else np.zeros(len(grams), np.int32)
+
+
+def _conditional(trie: Trie, grams: Ids) -> Floats:
+    length = grams.shape[1]
+    if length == 1:
+        return trie[0].log_probs[grams[:, 0]]
+    level, contexts = trie[length - 1], _find(trie, grams[:, :-1])
+    nodes = _search.children(level.starts, level.words, contexts, np.ascontiguousarray(grams[:, -1]))
+    scores = level.log_probs.take(nodes) if len(level) else np.empty(len(grams), np.float32)
+    if len(unlisted := np.flatnonzero(nodes < 0)):
+        contexts, lower = contexts[unlisted], _conditional(trie, grams[unlisted, 1:])
+        lower[contexts >= 0] += trie[length - 2].backoffs[contexts[contexts >= 0]]
+        scores[unlisted] = lower
+    return scores
+
+
 def conditional(trie: Trie, grams: Ids) -> Floats:
     """The log-probability of the last word of each row, given the words before it."""
-    scores = trie[0].log_probs[grams[:, -1]]
-    for length in range(2, min(len(trie), grams.shape[1]) + 1):
-        level = trie[length - 1]
-        contexts = find(trie, grams[:, -length:-1])
-        nodes = _search.children(level.starts, level.words, contexts, np.ascontiguousarray(grams[:, -1]))
-        scores[contexts >= 0] += trie[length - 2].backoffs[contexts[contexts >= 0]]
-        scores[nodes >= 0] = level.log_probs[nodes[nodes >= 0]]
-    return scores
+    return _in_spans(partial(_conditional, trie), grams[:, -len(trie) :])
 
 
 def spell_out(trie: Trie) -> list[Ids]:

@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from lrlm_core._support import parallel
 from lrlm_core._support.arrays import Ids, offsets_of
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.tokens import EOS, MARKERS, Tokens, expand
@@ -16,6 +17,7 @@ WORD_START = "▁"
 OWN_UNIT = "own"  # The tokeniser of a pretrained model.
 _BYTE_PIECES = 256
 _FIRST_BYTE = len(MARKERS)
+_MANY_WORDS = 5000  # Fewer are segmented before a thread could start.
 _LONGEST_FITTED = 200  # Longer words are still encoded, but would only slow fitting down.
 
 
@@ -92,7 +94,8 @@ class Subwords:
         return [*(b"" for _ in MARKERS), *(bytes([byte]) for byte in range(_BYTE_PIECES)), *ordinary]
 
     def _segment(self, words: Sequence[str]) -> list[list[int]]:
-        segmented: list[list[int]] = self._processor.encode([f" {word}" for word in words], num_threads=1)
+        threads = parallel.cores() if len(words) > _MANY_WORDS else 1
+        segmented: list[list[int]] = self._processor.encode([f" {word}" for word in words], num_threads=threads)
         literal = [_FIRST_BYTE + byte for byte in WORD_START.encode()]
         for index, word in enumerate(words):
             if WORD_START in word:  # sentencepiece would read it as a space.
