@@ -10,7 +10,21 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measure import Bench
 
-PARTS = "ngram", "rnn", "neural", "lstm", "context", "hour", "choose", "speech", "commands", "scale", "ptb", "study"
+PARTS = (
+    "ngram",
+    "rnn",
+    "neural",
+    "lstm",
+    "context",
+    "hour",
+    "choose",
+    "choose_long",
+    "speech",
+    "commands",
+    "scale",
+    "ptb",
+    "study",
+)
 _HEAD = "| Measure | lrlm | Compared with | Result | Target | |\n|---|---|---|---|---|---|\n"
 
 

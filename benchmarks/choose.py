@@ -17,11 +17,12 @@ def _results(bench: Bench, name: str, table: str) -> list[dict[str, str]]:
     return list(csv.DictReader((bench.scratch / "results" / name / "tables" / f"{table}.csv").read_text().splitlines()))
 
 
-def _chosen(
-    bench: Bench, label: str, name: str, text: str, minutes: float, target: float | None = None
-) -> Iterator[Row]:
-    """Its time, and its gain over the best modified Kneser-Ney n-gram."""
-    taken = bench.run(f"{LRLM} choose {text} --minutes {minutes} -o {name}.yaml").seconds / 60
+def chosen(bench: Bench, label: str, name: str, text: str, minutes: float, has_targets: bool = False) -> Iterator[Row]:
+    """Its time, and its gains over the best modified Kneser-Ney n-gram."""
+    label, taken = (
+        f"{label}, {minutes} min",
+        bench.run(f"{LRLM} choose {text} --minutes {minutes} -o {name}.yaml").seconds / 60,
+    )
     figures = f"{taken:.1f} min", f"{minutes} min", f"{taken / minutes - 1:+.0%}"
     yield Row(f"{label}: time", *figures, "within 20%", abs(taken / minutes - 1) <= 0.2)
     rows = _results(bench, name, "final")
@@ -29,24 +30,19 @@ def _chosen(
         float(next(row for row in rows if row[column] == value)["bits_per_character"])
         for column, value in (("best", "True"), ("model", "kneser-ney"))
     )
-    yield _gain(f"{label}: bits per character", own, usual, target)
+    yield _gain(f"{label}: bits per character", own, usual, 0.13 * has_targets)
+    if has_targets:
+        adapted = next(row for row in _results(bench, name, "adapting") if row["baseline"] == "kneser-ney")
+        own, label = float(adapted["bits_per_character"]), f"{label}: adapting, on {int(adapted['words']):,} words"
+        yield _gain(label, own, own - float(adapted["difference"]), 0.16)
 
 
-def _gain(label: str, own: float, usual: float, target: float | None) -> Row:
+def _gain(label: str, own: float, usual: float, target: float) -> Row:
     row = Row(label, f"{own:.3f}", f"{usual:.3f}", f"{own / usual - 1:+.1%}")
     return row._replace(target=f"{-target:.0%}", met=own <= usual * (1 - target)) if target else row
 
 
-def news(bench: Bench) -> Iterator[Row]:
-    train, valid, test = (_table(bench, f"xho.{part}") for part in ("train", "dev", "test"))
-    yield from _chosen(bench, "isiXhosa news", "xho", f"{train} --valid {valid} --test {test}", 15, 0.13)
-    yield from _using(bench, test)
-
-
-def _using(bench: Bench, test: str) -> Iterator[Row]:
-    adapted = next(row for row in _results(bench, "xho", "adapting") if row["baseline"] == "kneser-ney")
-    own, label = float(adapted["bits_per_character"]), f"isiXhosa news: adapting, on {int(adapted['words']):,} words"
-    yield _gain(label, own, own - float(adapted["difference"]), 0.16)
+def _keys(bench: Bench, test: str) -> Iterator[Row]:
     best, ngram = (f"results/xho/models/xho/{name}.lm" for name in ("best", "chosen-ngram"))
     for label, model, target in (("the mixture", best, 5), ("the subword n-gram", ngram, 0.5)):
         typed = json.loads(bench.run(f"{LRLM} keyboard {model} {test} --words 600 --json").lines[-1][1])
@@ -54,21 +50,18 @@ def _using(bench: Bench, test: str) -> Iterator[Row]:
         yield Row(f"isiXhosa news: a key, with {label}", f"{each:.2g} ms", "", saved, f"{target} ms", each <= target)
 
 
-def budgets(bench: Bench) -> Iterator[Row]:
+def write_small(bench: Bench) -> str:
     lines = (bench.data / "tso.train.txt").read_text().splitlines(True)
     (bench.scratch / "small.txt").write_text("".join(lines[:900]))
-    large, _ = write_artificial(bench, 3_000_000, 1000)
-    for label, name, text, minutes in (
-        ("Xitsonga, 10,000 words", "small", "small.txt", 2),
-        ("Artificial, 3M words", "large", large, 2),
-        ("Hausa news, 2 min", "hau", _table(bench, "hau.dev"), 2),
-        ("Hausa news, 5 min", "hau", _table(bench, "hau.dev"), 5),
-        ("Amharic news, 2 min", "amh", _table(bench, "amh.dev"), 2),
-        ("Amharic news, 5 min", "amh", _table(bench, "amh.dev"), 5),
-    ):
-        yield from _chosen(bench, label, f"{name}-{minutes}", text, minutes)
+    return "small.txt"
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    yield from news(bench)
-    yield from budgets(bench)
+    yield from chosen(bench, "Xitsonga, 10,000 words", "small", write_small(bench), 2)
+    yield from chosen(bench, "Artificial, 3M words", "large", write_artificial(bench, 3_000_000, 1000)[0], 2)
+    for label, name in (("Hausa news", "hau"), ("Amharic news", "amh")):
+        for minutes in (2, 10):
+            yield from chosen(bench, label, f"{name}-{minutes}", _table(bench, f"{name}.dev"), minutes, minutes > 2)
+    train, valid, test = (_table(bench, f"xho.{part}") for part in ("train", "dev", "test"))
+    yield from chosen(bench, "isiXhosa news", "xho", f"{train} --valid {valid} --test {test}", 15, has_targets=True)
+    yield from _keys(bench, test)

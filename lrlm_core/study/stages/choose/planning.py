@@ -25,7 +25,7 @@ _NGRAM_SHARE = 0.15  # Of the time, at most.
 _MOST_NGRAM_TOKENS = 8e6  # Beyond this, an n-gram that is not needed takes too much memory.
 
 # What the rest of the study takes, in seconds: in all, for each word of the corpus, and for each that is held out.
-_FIXED, _PER_WORD, _PER_HELD_OUT_WORD = 20.0, 2.5e-6, 2e-5
+_FIXED, _PER_WORD, _PER_HELD_OUT_WORD = 13.0, 2.5e-6, 2e-5
 _MUCH_UNUSED = 0.25
 
 
