@@ -87,8 +87,8 @@ class NeuralModel(NetworkModel):
     architecture: ClassVar[Any]  # A `Network` class, or its address as `module:name`.
     usual_shape: ClassVar[tuple[int, int]] = TRANSFORMER_WIDTH, 4  # Its width for a million tokens, and its layers.
     # Measured on one core. Each is a constant, then a cost for layers × hidden², and one for vocabulary × hidden.
-    step_seconds: ClassVar[tuple[float, float, float]] = (0.0055, 2e-07, 1.1e-08)
-    token_seconds: ClassVar[tuple[float, float, float]] = (1.8e-05, 3.6e-10, 1.4e-11)
+    step_seconds: ClassVar[tuple[float, float, float]] = (0.0035, 2e-07, 1.1e-08)
+    token_seconds: ClassVar[tuple[float, float, float]] = (1.6e-05, 3.7e-10, 1.4e-11)
 
     @classmethod
     def _network_class(cls) -> Any:
@@ -133,7 +133,7 @@ class FeedForwardModel(NeuralModel):
 class LstmModel(NeuralModel):
     family, label, architecture = "lstm", "LSTM", "lrlm_core.neural.lstm:Lstm"
     settings, adapting_rate, usual_shape = SequenceSettings, 2.5e-4, (LSTM_WIDTH, 2)
-    step_seconds, token_seconds = (0.0031, 2.3e-07, 3.6e-09), (6e-06, 1.45e-10, 1.3e-11)
+    step_seconds, token_seconds = (0.0015, 2.1e-07, 3.6e-09), (4.5e-06, 1.5e-10, 1.3e-11)
 
 
 class TransformerModel(NeuralModel):
