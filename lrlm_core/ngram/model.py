@@ -53,7 +53,7 @@ class NgramModel(Model):
 
     @classmethod
     def cost(cls, settings: NgramSettings, tokens: float, types: float) -> Cost:
-        return Cost(tokens * settings.order * 5e-8, tokens * (60 + 40 * settings.order) / 1e6)
+        return Cost(tokens * settings.order * 5e-8, tokens * (40 + 20 * settings.order) / 1e6)
 
     @classmethod
     def fit(cls, training: Training, settings: NgramSettings) -> Self:

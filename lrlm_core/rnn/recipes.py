@@ -60,7 +60,7 @@ def _batch_shape(window: int, threads: int, tokens: int, words: int) -> BatchSha
 
 
 def tune(recipe: Recipe, hidden: int, depth: int | None, threads: int, tokens: int, words: int, pieces: bool) -> Tuning:
-    """The constants were chosen on English, isiZulu and Xitsonga validation text, at several sizes of each.
+    """The constants were chosen on English, isiZulu, Xitsonga and Afrikaans validation text, at several sizes of each.
 
     The output rates for `pieces`, that is for subword units, were chosen on isiXhosa and Setswana.
     """
