@@ -19,6 +19,7 @@ PARTS = (
     "hour",
     "choose",
     "choose_long",
+    "keyboard",
     "speech",
     "commands",
     "scale",

@@ -1,7 +1,6 @@
-"""What `lrlm choose` finds, how well it keeps to its minutes, and how quickly its models answer a key."""
+"""What `lrlm choose` finds, and how well it keeps to its minutes."""
 
 import csv
-import json
 import shlex
 from collections.abc import Iterator
 
@@ -9,7 +8,7 @@ from benchmarks.measure import LRLM, Bench, Row
 from benchmarks.ngram import write_artificial
 
 
-def _table(bench: Bench, name: str) -> str:
+def table(bench: Bench, name: str) -> str:
     return shlex.quote(str(bench.data.parent / "tables" / f"{name}.tsv"))
 
 
@@ -42,12 +41,9 @@ def _gain(label: str, own: float, usual: float, target: float) -> Row:
     return row._replace(target=f"{-target:.0%}", met=own <= usual * (1 - target)) if target else row
 
 
-def _keys(bench: Bench, test: str) -> Iterator[Row]:
-    best, ngram = (f"results/xho/models/xho/{name}.lm" for name in ("best", "chosen-ngram"))
-    for label, model, target in (("the mixture", best, 5), ("the subword n-gram", ngram, 0.5)):
-        typed = json.loads(bench.run(f"{LRLM} keyboard {model} {test} --words 600 --json").lines[-1][1])
-        each, saved = typed["milliseconds_per_key"], f"{typed['keystrokes_saved']:.1%} of keys saved"
-        yield Row(f"isiXhosa news: a key, with {label}", f"{each:.2g} ms", "", saved, f"{target} ms", each <= target)
+def news(bench: Bench) -> Iterator[Row]:
+    train, valid, test = (table(bench, f"xho.{part}") for part in ("train", "dev", "test"))
+    return chosen(bench, "isiXhosa news", "xho", f"{train} --valid {valid} --test {test}", 15, has_targets=True)
 
 
 def write_small(bench: Bench) -> str:
@@ -61,7 +57,5 @@ def run(bench: Bench) -> Iterator[Row]:
     yield from chosen(bench, "Artificial, 3M words", "large", write_artificial(bench, 3_000_000, 1000)[0], 2)
     for label, name in (("Hausa news", "hau"), ("Amharic news", "amh")):
         for minutes in (2, 10):
-            yield from chosen(bench, label, f"{name}-{minutes}", _table(bench, f"{name}.dev"), minutes, minutes > 2)
-    train, valid, test = (_table(bench, f"xho.{part}") for part in ("train", "dev", "test"))
-    yield from chosen(bench, "isiXhosa news", "xho", f"{train} --valid {valid} --test {test}", 15, has_targets=True)
-    yield from _keys(bench, test)
+            yield from chosen(bench, label, f"{name}-{minutes}", table(bench, f"{name}.dev"), minutes, minutes > 2)
+    yield from news(bench)

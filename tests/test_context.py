@@ -92,6 +92,17 @@ def test_adapted_scores_sum_to_one_and_give_the_boundarys_share(model, text):
     )
 
 
+def test_a_word_scores_alike_alone_among_others_and_when_asked_again(model, text):
+    words = ["</s>", "a", *text.test[1].split(), *text.test[2].split()]
+    state = model.begin()
+    for word in text.test[0].split()[:3]:
+        alone, (expected, _) = [model.whole_words(state, [each])[0] for each in words], model.advance(state, word)
+        assert model.whole_words(state, words) == pytest.approx(alone, abs=1e-4)
+        assert model.whole_words(state, words[2:3]) == pytest.approx(alone[2:3], abs=1e-4)
+        log_prob, state = model.advance(state, word)
+        assert log_prob == pytest.approx(expected, abs=1e-4)
+
+
 def test_stepping_through_a_document_gives_its_scores(model, text):
     if model.family == "word-mixture" or model.looks_back == "sentence":
         pytest.skip("it has no tokens that run on from one sentence to the next")

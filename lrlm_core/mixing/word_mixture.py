@@ -112,8 +112,9 @@ class WordMixture(Combination):
         pairs = zip(self.models, state.states, strict=True)
         parts = np.column_stack([model.whole_words(own, words) for model, own in pairs])
         for index, model in enumerate(self.models):
-            lacking = list(map(model.vocabulary.lacks, words))
-            parts[lacking, index] += parts[lacking, self.speller]
+            if not model.vocabulary.subwords:
+                lacking = list(map(model.vocabulary.lacks, words))
+                parts[lacking, index] += parts[lacking, self.speller]
         return parts
 
     def whole_words(self, state: Places, words: Sequence[str]) -> Floats:

@@ -1,7 +1,7 @@
 """The neural families behind the common interface. PyTorch is imported only once a model is trained or opened."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -34,6 +34,13 @@ def _settings_in(shape: Header) -> Header:
     return {name: value for name, value in shape.items() if name not in ("reach", "span")}
 
 
+class _Step(NamedTuple):
+    before: State
+    token: int
+    after: State
+    log_probs: Floats  # Of each next token and then, where the index WORD_END finds it, of the word's end.
+
+
 class NetworkModel(Model):
     """Any model on PyTorch."""
 
@@ -42,6 +49,7 @@ class NetworkModel(Model):
     def __init__(self, vocabulary: Vocabulary, info: Header, network: "Backbone") -> None:
         super().__init__(vocabulary, info)
         self.network = network.eval().requires_grad_(False)
+        self._shared_step: _Step | None = None
         self.looks_back = looks_back(info.get("settings", {}))
 
     @classmethod
@@ -71,9 +79,20 @@ class NetworkModel(Model):
         return scoring.step(self.network, states, tokens)
 
     def follow(self, state: State, token: int, runs: Sequence[Sequence[int]]) -> tuple[State, Floats]:
+        """A keyboard asks about one place again at each key, so a step that several runs share is kept."""
         from lrlm_core.neural import scoring
 
-        return scoring.follow(self.network, state, token, runs, self.vocabulary.boundary)
+        shared, boundary = self._shared_step, self.vocabulary.boundary
+        if not (shared and shared.before is state and shared.token == token):
+            if len(runs) <= 2:
+                return scoring.follow(self.network, state, [(token, *run) for run in runs], boundary)
+            (after,), (row,) = self.step([state], [token])
+            shared = self._shared_step = _Step(state, token, after, np.append(row, self.vocabulary.log_ending(row)))
+        after, scores = shared.after, np.zeros((len(runs), max(map(len, runs))), np.float32)
+        scores[:, 0] = shared.log_probs[[run[0] for run in runs]]
+        if longer := [index for index, run in enumerate(runs) if run[1:]]:
+            after, scores[longer, 1:] = scoring.follow(self.network, after, [runs[index] for index in longer], boundary)
+        return after, scores
 
     def arrays(self) -> Arrays:
         return {name: weights.cpu().numpy() for name, weights in self.network.distinct_weights().items()}

@@ -137,18 +137,13 @@ def step(network: Backbone, states: Sequence[State], tokens: Sequence[int]) -> t
 
 
 @devices.scoring()
-def follow(
-    network: Backbone, state: State, token: int, runs: Sequence[Sequence[int]], boundary: Mask
-) -> tuple[State, Floats]:
-    """`Model.follow`, in one batch."""
-    rows = np.full((len(runs), 1 + max(map(len, runs))), PADDING)
+def follow(network: Backbone, state: State, runs: Sequence[Sequence[int]], boundary: Mask) -> tuple[State, Floats]:
+    """`Model.follow` in one batch, where each run starts with the token that is yet to be fed."""
+    rows = np.full((len(runs), max(map(len, runs))), PADDING)
     for row, run in zip(rows, runs, strict=True):
-        row[: len(run) + 1] = token, *run
-    fed = rows[:, 1] != WORD_END  # A run that only ends the last word needs no row: any row's first step has its score.
-    fed[0] = True
-    both = torch.from_numpy(rows[fed]).to(network.device)
-    memory = None if state is None else tuple(part.expand(len(both), *part.shape) for part in state)
-    figures, memory = _in_segments(network, both[:, :-1].clamp(min=0), both[:, 1:], boundary, memory)
-    log_probs, endings = figures[:, fed.cumsum() - 1]
+        row[: len(run)] = run
+    both = torch.from_numpy(rows).to(network.device)
+    memory = None if state is None else tuple(part.expand(len(runs), *part.shape) for part in state)
+    (log_probs, endings), memory = _in_segments(network, both[:, :-1].clamp(min=0), both[:, 1:], boundary, memory)
     scores = np.where(rows[:, 1:] == PADDING, np.float32(0), np.where(rows[:, 1:] == WORD_END, endings, log_probs))
     return tuple(part[0] for part in memory), scores
