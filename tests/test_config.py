@@ -96,7 +96,9 @@ def test_the_shipped_studies_are_valid_and_plan_each_job_after_its_inputs(file):
 
 
 def test_the_shipped_checksums_are_those_of_the_real_corpora(data):
-    there = {sha256_of(file) for file in (data / "corpora").rglob("*") if file.is_file()}
+    there = {
+        sha256_of(file) for folder in ("corpora", "tables") for file in (data / folder).rglob("*") if file.is_file()
+    }
     for file in ROOT.glob("studies/*.yaml"):
         jobs = Plan(config.parse(yaml.safe_load(file.read_bytes()))).jobs
         assert (
