@@ -91,8 +91,8 @@ def test_an_endless_pipe_is_refused_before_memory_runs_out(command):
 
 def test_training_that_cannot_fit_is_refused_before_it_starts(monkeypatch):
     monkeypatch.setattr(limits, "memory", lambda: 2.5e8)
-    with pytest.raises(LrlmError, match="training on 3,000,000 tokens would run out of memory"):
-        lrlm_core.train("ngram", ["a b"] * 1_000_000)
+    with pytest.raises(LrlmError, match="training on 6,000,000 tokens would run out of memory"):
+        lrlm_core.train("ngram", ["a b"] * 2_000_000)
 
 
 def test_long_utterances_and_prefixes():
