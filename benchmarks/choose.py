@@ -46,15 +46,16 @@ def news(bench: Bench) -> Iterator[Row]:
     return chosen(bench, "isiXhosa news", "xho", f"{train} --valid {valid} --test {test}", 15, has_targets=True)
 
 
-def write_small(bench: Bench) -> str:
+def small_and_large(bench: Bench, minutes: int) -> Iterator[Row]:
     lines = (bench.data / "tso.train.txt").read_text().splitlines(True)
     (bench.scratch / "small.txt").write_text("".join(lines[:900]))
-    return "small.txt"
+    yield from chosen(bench, "Xitsonga, 10,000 words", f"small-{minutes}", "small.txt", minutes)
+    large = write_artificial(bench, 3_000_000, 1000)[0]
+    yield from chosen(bench, "Artificial, 3M words", f"large-{minutes}", large, minutes)
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    yield from chosen(bench, "Xitsonga, 10,000 words", "small", write_small(bench), 2)
-    yield from chosen(bench, "Artificial, 3M words", "large", write_artificial(bench, 3_000_000, 1000)[0], 2)
+    yield from small_and_large(bench, 2)
     for label, name in (("Hausa news", "hau"), ("Amharic news", "amh")):
         for minutes in (2, 10):
             yield from chosen(bench, label, f"{name}-{minutes}", table(bench, f"{name}.dev"), minutes, minutes > 2)

@@ -186,3 +186,8 @@ def test_latex_tables_fit_a_two_column_article_with_the_engine_that_they_name(na
     subprocess.run([engine, "-halt-on-error", "a.tex"], cwd=tmp_path, check=True, capture_output=True)
     log = (tmp_path / "a.log").read_text(errors="replace")
     assert "Overfull" not in log and "Missing character" not in log
+
+
+@pytest.mark.parametrize(("value", "shown"), [(-0.04, "0.0%"), (0.04, "0.0%"), (-0.06, "−0.1%"), (0.06, "+0.1%")])
+def test_a_change_that_rounds_to_nothing_has_no_sign(value, shown):
+    assert wording.signed_percent(value) == shown

@@ -60,7 +60,8 @@ cdef class Search:
     """`tokens` has each label's tokens in the model of `letters`, padded with -1.
 
     If `word_score` is given, that model knows only single words. At a word's end its score then gives way to
-    `word_score(state, labels, spelling)`, which returns the word's score and the next state. No labels end the sentence.
+    `word_score(state, labels, spelling)`, which returns the word's score and the next state. With no labels, it ends
+    the sentence.
     """
 
     cdef Automaton letters
@@ -72,7 +73,8 @@ cdef class Search:
     cdef Py_ssize_t size, room
 
     def __init__(self, Automaton letters, tokens, word_score, int64_t first_word_state):
-        self.letters, self.tokens, self.word_score, self.first_word_state = letters, tokens, word_score, first_word_state
+        self.letters, self.tokens = letters, tokens
+        self.word_score, self.first_word_state = word_score, first_word_state
         self.first_state = self._move(letters.start, SPACE, &self.first_score)
 
     def __dealloc__(self):
@@ -103,11 +105,13 @@ cdef class Search:
 
     cdef int32_t _add(self) except -1:
         cdef Prefix* larger
+        cdef Py_ssize_t room
         if self.size == self.room:
-            larger = <Prefix*>realloc(self.tree, (2 * self.room + 1024) * sizeof(Prefix)) if self.room < 1 << 29 else NULL
+            room = 2 * self.room + 1024
+            larger = <Prefix*>realloc(self.tree, room * sizeof(Prefix)) if self.room < 1 << 29 else NULL
             if not larger:
                 raise MemoryError
-            self.tree, self.room = larger, 2 * self.room + 1024
+            self.tree, self.room = larger, room
         self.size += 1
         return self.size - 1
 

@@ -152,7 +152,7 @@ class FeedForwardModel(NeuralModel):
 class LstmModel(NeuralModel):
     family, label, architecture = "lstm", "LSTM", "lrlm_core.neural.lstm:Lstm"
     settings, adapting_rate, usual_shape = SequenceSettings, 2.5e-4, (LSTM_WIDTH, 2)
-    step_seconds, token_seconds = (0.0015, 2.1e-07, 3.6e-09), (4.5e-06, 1.5e-10, 1.3e-11)
+    step_seconds, token_seconds = (0.0035, 2.1e-07, 3.6e-09), (4.5e-06, 1.5e-10, 1.3e-11)
 
 
 class TransformerModel(NeuralModel):

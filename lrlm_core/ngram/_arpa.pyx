@@ -4,6 +4,7 @@ from libc.math cimport INFINITY, pow
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core._support._sorting cimport FEW_KEYS, insertion_sort
 from lrlm_core.text._lexicon cimport AHEAD, Lexicon, Queue, enqueue
 
 import numpy as np
@@ -141,12 +142,11 @@ def parse(
 
 def sort(const int32_t[::1] contexts, const int32_t[:] words, Py_ssize_t context_count):
     """Sort rows by context, then word: each context's start, the words, their rows, and a repeated row or -1."""
-    cdef Py_ssize_t index, context, first, stop, other, size = contexts.shape[0], repeated = -1
+    cdef Py_ssize_t index, context, first, stop, size = contexts.shape[0], repeated = -1
     cdef int32_t[::1] cursors = np.zeros(context_count + 2, np.int32)
     keys_array = np.empty(size, np.uint64)
     cdef uint64_t[::1] keys = keys_array
     cdef int32_t[::1] sorted_words = np.empty(size, np.int32), rows = np.empty(size, np.int32)
-    cdef uint64_t key
     with nogil:
         for index in range(size):
             prefetch(&cursors[contexts[min(index + 32, size - 1)] + 2])
@@ -160,17 +160,14 @@ def sort(const int32_t[::1] contexts, const int32_t[:] words, Py_ssize_t context
             cursors[contexts[index] + 1] += 1
         for context in range(context_count):
             first, stop = cursors[context], cursors[context + 1]
-            if stop - first > 48:
+            if stop - first > FEW_KEYS:
                 with gil:
                     keys_array[first:stop].sort()
+            elif stop - first > 1:
+                insertion_sort(&keys[first], stop - first)
             for index in range(first + 1, stop):
-                key, other = keys[index], index
-                while other > first and keys[other - 1] > key:
-                    keys[other] = keys[other - 1]
-                    other -= 1
-                keys[other] = key
-                if other > first and keys[other - 1] >> 32 == key >> 32:
-                    repeated = <uint32_t>key
+                if keys[index - 1] >> 32 == keys[index] >> 32:
+                    repeated = <uint32_t>keys[index]
         for index in range(size):
             sorted_words[index], rows[index] = keys[index] >> 32, <uint32_t>keys[index]
     return cursors.base[: context_count + 1], sorted_words.base, rows.base, repeated

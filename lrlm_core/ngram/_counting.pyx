@@ -30,7 +30,8 @@ cdef inline void _extend(
 
 
 def place_bigrams(
-    const int32_t[::1] ids, int32_t[::1] word_cursors, int32_t[::1] cursors, int32_t[::1] befores, int32_t[::1] suffixes,
+    const int32_t[::1] ids, int32_t[::1] word_cursors, int32_t[::1] cursors, int32_t[::1] befores,
+    int32_t[::1] suffixes,
 ):
     """File the bigrams' occurrences, by way of the tokens sorted by word. Each word's tokens start at its cursor."""
     cdef Py_ssize_t position, index, last = ids.shape[0] - 1

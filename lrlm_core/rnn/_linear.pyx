@@ -18,6 +18,7 @@ cdef Sgemm sgemm = <Sgemm>PyCapsule_GetPointer(_capsule, PyCapsule_GetName(_caps
 
 cdef enum:
     THIN = 2  # Rows. Loops are faster than BLAS on so few.
+    THIN_IF_NARROW = 20  # Likewise, where a row fills one vector.
     SMALL = 1000000  # Multiplications. With AVX-512, OpenBLAS does a product of no more than this without packing.
     DOT_PRODUCTS = 1200  # For x wᵀ, it must also have no more results than this.
     WIDEST_BAND = 96
@@ -57,8 +58,8 @@ cdef vectorised _project_thin(
             out[i * pitch + j] = dot(stride, x + i * stride, w + j * stride)
 
 
-cdef inline void _add_four(int stride, const float* g, Py_ssize_t gap, const_floats four, floats target) noexcept nogil:
-    cdef float a = g[0], b = g[gap], c = g[2 * gap], d = g[3 * gap]
+cdef inline void _add_four(int stride, const float* g, const_floats four, floats target) noexcept nogil:
+    cdef float a = g[0], b = g[1], c = g[2], d = g[3]
     cdef Py_ssize_t k
     for k in range(stride & -LANES):
         target[k] += a * four[k] + b * four[k + stride] + c * four[k + 2 * stride] + d * four[k + 3 * stride]
@@ -71,7 +72,7 @@ cdef vectorised _combine_thin(
     memset(x, 0, <size_t>n * stride * sizeof(float))
     for j in range(0, m - 3, 4):
         for i in range(n):
-            _add_four(stride, g + i * pitch + j, 1, w + j * stride, x + i * stride)
+            _add_four(stride, g + i * pitch + j, w + j * stride, x + i * stride)
     for j in range(m & -4, m):
         for i in range(n):
             add_scaled(stride, g[i * pitch + j], w + j * stride, x + i * stride)
@@ -82,16 +83,14 @@ cdef vectorised _add_outer_thin(
 ) noexcept nogil:
     cdef Py_ssize_t i, j
     for j in range(m):
-        for i in range(0, n - 3, 4):
-            _add_four(stride, g + i * pitch + j, pitch, x + i * stride, w + j * stride)
-        for i in range(n & -4, n):
+        for i in range(n):
             add_scaled(stride, g[i * pitch + j], x + i * stride, w + j * stride)
 
 
 cdef void project(Rows rows, int n, int m, const float* x, const float* w, float* out, int pitch) noexcept nogil:
     """out = x wᵀ"""
     cdef int size, first = 0, band = _band(rows, n, m, DOT_PRODUCTS)
-    if n <= THIN or rows.batch_invariant or (rows.stride == LANES and n <= 20):
+    if n <= THIN or rows.batch_invariant or (rows.stride == LANES and n <= THIN_IF_NARROW):
         _project_thin(rows.stride, n, m, x, w, out, pitch)
         return
     while first < m:

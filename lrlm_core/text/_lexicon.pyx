@@ -5,12 +5,12 @@ import numpy as np
 from libc.stdlib cimport calloc, free, realloc
 
 from lrlm_core._support._native cimport SOURCE_DIGEST, prefetch
+from lrlm_core._support._sorting cimport FEW_KEYS, insertion_sort
 
 BUILT_FROM = SOURCE_DIGEST
 
 cdef enum:
     CACHED = 1 << 15  # The text of fewer words than this stays in the cache.
-    FEW = 40  # Keys that are sorted sooner here than by a call to NumPy.
 
 
 cdef void* _enough(void* memory) except NULL nogil:
@@ -18,17 +18,6 @@ cdef void* _enough(void* memory) except NULL nogil:
         with gil:
             raise MemoryError()
     return memory
-
-
-cdef void _insertion_sort(uint64_t* keys, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t index, place
-    cdef uint64_t key
-    for index in range(1, count):
-        key, place = keys[index], index
-        while place and keys[place - 1] > key:
-            keys[place] = keys[place - 1]
-            place -= 1
-        keys[place] = key
 
 
 cdef class Lexicon:
@@ -88,10 +77,10 @@ cdef class Lexicon:
             first, stop, depth = waiting.pop()
             for index in range(first, stop):
                 keys[index] = self._bytes_at(order[index], depth, width) << id_bits | order[index]
-            if stop - first > FEW:
+            if stop - first > FEW_KEYS:
                 keys.base[first:stop].sort()
             else:
-                _insertion_sort(&keys[0] + first, stop - first)
+                insertion_sort(&keys[0] + first, stop - first)
             index = first
             for end in range(first + 1, stop + 1):
                 order[end - 1] = keys[end - 1] & mask

@@ -24,6 +24,13 @@ def lexicon_of(words: Iterable[str] = ()) -> Lexicon:
     return Lexicon("\n".join([*MARKERS, *words, ""]).encode())
 
 
+def sorted_subset(lexicon: Lexicon, kept: np.ndarray) -> tuple[Lexicon, Ints]:
+    """The markers, then in code-point order the words for which `kept` is not zero; and the id that each had."""
+    words = lexicon.in_order(np.flatnonzero(kept[len(MARKERS) :]) + len(MARKERS))
+    ids = np.concatenate((np.arange(len(MARKERS)), words))
+    return lexicon.subset(ids), ids
+
+
 def words_of(lexicon: Lexicon) -> list[str]:
     return lexicon.text().decode().split("\n")[:-1]
 

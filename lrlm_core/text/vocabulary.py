@@ -18,7 +18,17 @@ from lrlm_core.text import reading
 from lrlm_core.text._lexicon import Lexicon
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.subwords import OWN_UNIT, Subwords, parse_unit
-from lrlm_core.text.tokens import EOS, KALDI_UNK, MARKERS, UNK, Tokens, lexicon_of, sentence_offsets, words_of
+from lrlm_core.text.tokens import (
+    EOS,
+    KALDI_UNK,
+    MARKERS,
+    UNK,
+    Tokens,
+    lexicon_of,
+    sentence_offsets,
+    sorted_subset,
+    words_of,
+)
 from lrlm_core.text.word_list import WordList
 
 _REMEMBERED_WORDS = 1 << 16
@@ -123,10 +133,8 @@ class Vocabulary:
             tokens = Tokens(tokens.lexicon, tokens.ids.copy())
             tokens.ids[first[seen != EOS]] = UNK
         if fixed is None:
-            frequent = tokens.counts >= settings.unk_below
-            frequent[: len(MARKERS)] = False
-            chosen = np.concatenate((np.arange(len(MARKERS)), tokens.lexicon.in_order(np.flatnonzero(frequent))))
-            lexicon, own = tokens.lexicon.subset(chosen), np.full(len(frequent), UNK, np.int32)
+            lexicon, chosen = sorted_subset(tokens.lexicon, tokens.counts >= settings.unk_below)
+            own = np.full(len(tokens.counts), UNK, np.int32)
             own[chosen] = np.arange(len(chosen))
         else:
             listed = set(fixed)

@@ -11,7 +11,7 @@ import numpy as np
 from lrlm_core._support.arrays import Ints
 from lrlm_core.errors import LrlmError
 from lrlm_core.text._lexicon import Lexicon
-from lrlm_core.text.tokens import MARKERS, lexicon_of, words_of
+from lrlm_core.text.tokens import MARKERS, lexicon_of, sorted_subset, words_of
 
 
 def starting_with(prefix: str, words: list[str], first: int = 0) -> range:
@@ -46,9 +46,8 @@ class WordList:
             lexicon.intern(text, grow=True, line_ends=False)
         if len(lexicon) != len(self.counts):
             raise LrlmError("the model is damaged: its known words do not fit their counts")
-        places = lexicon.in_order(np.flatnonzero(self.counts[len(MARKERS) :]) + len(MARKERS))
-        counts = np.concatenate((np.zeros(len(MARKERS)), self.counts[places])).astype(np.int32)
-        return lexicon.subset(np.concatenate((np.arange(len(MARKERS)), places))), counts
+        lexicon, ids = sorted_subset(lexicon, self.counts)
+        return lexicon, np.where(ids < len(MARKERS), 0, self.counts[ids]).astype(np.int32)
 
     @cached_property
     def counted(self) -> dict[str, int]:

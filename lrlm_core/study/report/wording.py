@@ -35,7 +35,8 @@ def decimals(value: float) -> int:
 def number(value: float, places: int | None = None) -> str:
     if math.isnan(value):
         return "–"
-    return "∞" if math.isinf(value) else f"{value:,.{decimals(value) if places is None else places}f}".replace("-", "−")
+    places = decimals(value) if places is None else places
+    return "∞" if math.isinf(value) else f"{value:z,.{places}f}".replace("-", "−")
 
 
 def percent(value: float) -> str:
@@ -43,7 +44,7 @@ def percent(value: float) -> str:
 
 
 def signed(value: float) -> str:
-    return ("+" if value > 0 else "") + number(value, 1)
+    return ("+" if round(value, 1) > 0 else "") + number(value, 1)
 
 
 def signed_percent(value: float) -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from lrlm_core._support import files
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.mixing.reading import first_sentences, fit_adapting
 from lrlm_core.model import Model, Training
+from lrlm_core.study import trials
 from lrlm_core.study.corpus import SplitCorpus
 from lrlm_core.study.csv_files import Row
 from lrlm_core.study.jobs.training import Recipe, fit, tokenise
@@ -21,6 +23,7 @@ from lrlm_core.text.tokens import first_words, sentence_offsets
 from lrlm_core.text.vocabulary import VocabularySettings
 
 USUAL, _FITTED = "modified-kneser-ney", "fitted-kneser-ney"
+cost_of = itemgetter("cost")  # A candidate's, on the validation text.
 
 
 class _Candidates:
@@ -41,7 +44,8 @@ class _Candidates:
         model, conditions = fit(recipe, training, options)
         scores, seconds = Scores.of(model, self.valid), conditions.pop("seconds")
         row: Row = {"conditions": conditions, "settings": dict(options), "file": None}
-        self.rows.append(row := row | {"bits": scores.bits_per_character, "perplexity": scores.perplexity})
+        row |= {"bits": scores.bits_per_character, "perplexity": scores.perplexity, "cost": trials.cost(scores)}
+        self.rows.append(row)
         self._timings.append({"model": model.family, "unit": conditions["unit"], **options, "cpu_seconds": seconds})
         return model, row
 
@@ -51,11 +55,6 @@ class _Candidates:
 
     def write(self) -> None:
         files.write_text(self.output, json.dumps({"candidates": self.rows, "timings": self._timings}))
-
-
-def cost_of(row: Row) -> float:
-    """On the validation text: bits per character or, among word models, perplexity."""
-    return row["bits"] or row["perplexity"]
 
 
 def ngrams(output: Path, corpus: Path, plan: Path, slot: str) -> None:
