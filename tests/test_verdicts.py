@@ -20,6 +20,7 @@ from lrlm_core.study.report.blocks import Table
 from lrlm_core.study.stages.final.analysis import against
 from lrlm_core.study.stages.verdict import answers
 from lrlm_core.study.stages.verdict.jobs import objection
+from lrlm_core.study.stages.verdict.jobs import verdict as verdict_of
 from lrlm_core.text import copies
 from lrlm_core.text.artificial import Language
 from lrlm_core.text.vocabulary import read_tokens
@@ -191,3 +192,13 @@ def test_latex_tables_fit_a_two_column_article_with_the_engine_that_they_name(na
 @pytest.mark.parametrize(("value", "shown"), [(-0.04, "0.0%"), (0.04, "0.0%"), (-0.06, "−0.1%"), (0.06, "+0.1%")])
 def test_a_change_that_rounds_to_nothing_has_no_sign(value, shown):
     assert wording.signed_percent(value) == shown
+
+
+@pytest.mark.parametrize(("damaged", "is_said"), [(10, False), (50, True)])
+def test_damage_is_weighed_against_all_the_text_that_was_read(damaged, is_said, tmp_path):
+    lines = Language("isolating", 30_000, 1).text().splitlines()[:1000]
+    marked = [f"{line} &amp;" if number < damaged else line for number, line in enumerate(lines)]
+    variants(tmp_path, marked, max_words=1500)
+    (tmp_path / "used").write_text('{"row": {}}')
+    (row,) = verdict_of(tmp_path / "strip", tmp_path / "split", tmp_path / "used", {})
+    assert (f"HTML tags or entities ({damaged})" in (row["cautions"] or "")) == is_said

@@ -161,7 +161,7 @@ def split(
         shared.setdefault(copied[given[leaders[index]]], Finding()).add(keys[index])
     findings = header["findings"] + _findings("dropped", dropped) + _findings("kept, as published", shared)
     made = {"findings": findings, "repeat_rate": is_repeat.mean(), "in_documents": is_fixed or by_document}
-    storage.write(output, "split", made, vars(chosen))
+    storage.write(output, "split", made | {"sentences_read": len(tokens)}, vars(chosen))
 
 
 def variant(output: Path, prepared: Path, split: Path, punctuation: str) -> None:

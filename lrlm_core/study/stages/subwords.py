@@ -77,11 +77,14 @@ class Subwords(Stage):
 
         rows = report.read("statistics/subwords.csv", publish=True)
         rows["model"], several = rows["model"].map(family_label), rows["unit"].nunique() > 1
+        chosen = rows[rows["best"] & (rows.groupby("model")["unit"].transform("nunique") > 1)].set_index("corpus")
         findings = [
-            f"For the {model}, validation chooses {winners(own['unit'])}. {support(own['lead'])}"
-            for model, own in rows[rows["best"]].set_index("corpus").groupby("model", sort=False)
-            if rows.loc[rows["model"] == model, "unit"].nunique() > 1
+            f"For the {model}, validation chooses {winners(own['unit'])}."
+            + ("" if chosen["lead"].eq("untested").all() else f" {support(own['lead'])}")
+            for model, own in chosen.groupby("model", sort=False)
         ]
+        if findings and chosen["lead"].eq("untested").all():
+            findings.append("There are no intervals to test those choices by.")
         method = (
             "Subword models spell every word, seen or not, so they are scored on all of the text: all bits spent over "
             "its characters, counting one for each line end. Pieces are fitted on the training part alone."

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -95,15 +95,18 @@ def objection(split: SplitCorpus) -> str | None:
     return None
 
 
-def _cautions(split: SplitCorpus, findings: Sequence[Row], runs: Mapping[str, Path]) -> Iterator[str]:
+def _cautions(split: SplitCorpus, header: storage.Header, runs: Mapping[str, Path]) -> Iterator[str]:
     if (shared := shared_share(split.development, split.evaluation)) > _MUCH_SHARED:
         yield (
             f"{shared:.0%} of the evaluation set's words are in runs of eight that the training text also has, which "
             "flatters the models that memorise."
         )
-    for finding in findings:
-        if finding["kind"] == "looks damaged" and finding["count"] > _MUCH_DAMAGED * len(split.tokens):
-            yield f"The text looks damaged: {finding['reason']} ({finding['count']:,})."
+    if damage := [
+        f"{finding['reason']} ({finding['count']:,})"
+        for finding in header["findings"]
+        if finding["kind"] == "looks damaged" and finding["count"] > _MUCH_DAMAGED * header["sentences_read"]
+    ]:
+        yield f"The text looks damaged: {'; '.join(damage)}."
     for trial in trials.load(runs.values()):
         yield from trial.conditions.get("cautions", ())
 
@@ -111,5 +114,5 @@ def _cautions(split: SplitCorpus, findings: Sequence[Row], runs: Mapping[str, Pa
 def verdict(corpus: Path, split: Path, used: Path, runs: Mapping[str, Path]) -> list[Row]:
     text = SplitCorpus.load(corpus)
     with storage.reading(split, "split") as (header, _):
-        cautions = " ".join(_cautions(text, header["findings"], runs))
+        cautions = " ".join(_cautions(text, header, runs))
     return [json.loads(used.read_bytes())["row"] | {"objection": objection(text), "cautions": cautions or None}]
