@@ -2,14 +2,14 @@
 # `neural` extra.
 name: eleven
 split: {rounds: 3}
+ngram: {smoothing: fitted-kneser-ney}
 rnn: {hidden: [30, 100, 200]}
 depth: false
 recipes: false
 smoothing: {fractions: [1.0]}
 data_size: {fractions: [0.25, 0.5, 1.0]}
-subwords: {hidden: 200, rounds: 1}
-neural: {families: [lstm, transformer]}
-final: {seeds: 1}
+subwords: {units: ["bpe:1000", char, "bpe:300", "bpe:3000"], orders: [4, 6, 8, 10], hidden: 200, rounds: 1}
+neural: {families: [lstm, transformer], units: ["bpe:300", "bpe:1000", "bpe:3000"]}
 corpora:
   - name: Afrikaans
     <<: &vukuzenzele

@@ -1,17 +1,17 @@
 # N-gram, RNN, feed-forward, LSTM or Transformer for the Nguni languages? Needs the `neural` extra.
 name: nguni
 split: {rounds: 3}
+ngram: {smoothing: fitted-kneser-ney}
 rnn: {hidden: [100]}
 depth: false
 recipes: false
 smoothing: false
 punctuation: false
 data_size: false
-subwords: {units: ["bpe:1000", char, "bpe:300", "bpe:3000", "unigram:1000"], hidden: 200, rounds: 1}
-neural: true
+subwords: {units: ["bpe:1000", char, "bpe:300", "bpe:3000"], orders: [4, 6, 8, 10], hidden: 200, rounds: 1}
+neural: {units: ["bpe:300", "bpe:1000", "bpe:3000"]}
 learning_curves: true
 keyboard: true
-final: {seeds: 1}
 
 # The four corpora translate one another, so the effect of related languages is tested on other isiZulu text.
 transfer:
