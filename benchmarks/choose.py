@@ -1,6 +1,5 @@
 """What `lrlm choose` finds, and how well it keeps to its minutes."""
 
-import csv
 import shlex
 from collections.abc import Iterator
 
@@ -12,10 +11,6 @@ def table(bench: Bench, name: str) -> str:
     return shlex.quote(str(bench.data.parent / "tables" / f"{name}.tsv"))
 
 
-def _results(bench: Bench, name: str, table: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((bench.scratch / "results" / name / "tables" / f"{table}.csv").read_text().splitlines()))
-
-
 def chosen(bench: Bench, label: str, name: str, text: str, minutes: float, has_targets: bool = False) -> Iterator[Row]:
     """Its time, and its gains over the best modified Kneser-Ney n-gram."""
     label, taken = (
@@ -24,16 +19,16 @@ def chosen(bench: Bench, label: str, name: str, text: str, minutes: float, has_t
     )
     figures = f"{taken:.1f} min", f"{minutes} min", f"{taken / minutes - 1:+.0%}"
     yield Row(f"{label}: time", *figures, "within 20%", abs(taken / minutes - 1) <= 0.2)
-    rows = _results(bench, name, "final")
+    rows = bench.rows(name, "final")
     own, usual = (
-        float(next(row for row in rows if row[column] == value)["bits_per_character"])
-        for column, value in (("best", "True"), ("model", "kneser-ney"))
+        next(row for row in rows if row[column] == value)["bits_per_character"]
+        for column, value in (("best", True), ("model", "kneser-ney"))
     )
     yield _gain(f"{label}: bits per character", own, usual, 0.13 * has_targets)
     if has_targets:
-        adapted = next(row for row in _results(bench, name, "adapting") if row["baseline"] == "kneser-ney")
-        own, label = float(adapted["bits_per_character"]), f"{label}: adapting, on {int(adapted['words']):,} words"
-        yield _gain(label, own, own - float(adapted["difference"]), 0.16)
+        adapted = next(row for row in bench.rows(name, "adapting") if row["baseline"] == "kneser-ney")
+        own, label = adapted["bits_per_character"], f"{label}: adapting, on {adapted['words']:,} words"
+        yield _gain(label, own, own - adapted["difference"], 0.16)
 
 
 def _gain(label: str, own: float, usual: float, target: float) -> Row:

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lrlm_core.study.analysis.results import Results, rows_of
+
 PYTHON = shlex.quote(sys.executable)
 LRLM = shlex.quote(str(Path(sys.executable).with_name("lrlm")))
 
@@ -63,6 +65,14 @@ class Bench:
 
     def evaluate(self, model: str, text: str, cores: int = 2) -> dict[str, Any]:
         return json.loads(self.run(f"{LRLM} eval {model} {text} --json", cores).lines[-1][1])
+
+    def study(self, config: dict[str, Any]) -> Cost:
+        file = f"{config['name']}.json"
+        (self.scratch / file).write_text(json.dumps(config, default=str))
+        return self.run(f"{LRLM} study --configfile {file}")
+
+    def rows(self, study: str, table: str) -> list[dict[str, Any]]:
+        return rows_of(Results(self.scratch / "results" / study).read(f"tables/{table}.csv"))
 
 
 class Row(NamedTuple):

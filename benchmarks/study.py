@@ -1,6 +1,5 @@
 """The open study from a clean start: what it costs, where the time goes, and what its grid would cost the peers."""
 
-import csv
 import re
 import shlex
 import shutil
@@ -46,7 +45,8 @@ def _ours(bench: Bench, root: Path) -> Iterator[Row]:
     mirror = shlex.quote(f"mirror={bench.data.parent / 'corpora'}")
     cost = bench.run(f"{LRLM} study --cores 2 --configfile {shlex.quote(str(CONFIG))} --config {mirror}")
     forecast = cost.number(r"or (\d+) min on 2 cores") * 60
-    yield Row("The whole study, on two cores", _minutes(cost.seconds), f"{_minutes(forecast)}, as forecast", "")
+    times = _minutes(cost.seconds), f"{_minutes(forecast)}, as forecast"
+    yield Row("The whole study, on two cores", *times, "", "32 min", cost.seconds <= 32 * 60)
     work = dict.fromkeys(_STAGES.values(), 0.0)
     for log in (root / "logs").rglob("*.log"):
         name = str(log.relative_to(root / "logs").with_suffix(""))
@@ -104,7 +104,7 @@ def _peers(bench: Bench, plan: Plan, root: Path) -> Iterator[Row]:
         totals["rnn"] += len(rnns), _our_seconds(root, rnns), seconds
         models = [run.fraction * srilm(settings["order"]) for run in ngrams.values() for settings in run.grid]
         totals["ngram"] += len(models), _our_seconds(root, ngrams), sum(models)
-        ours = _first_round(root, corpus.name)
+        ours = _first_round(bench, corpus.name)
         measure = f"The `rnnlm` recipe's perplexity against RNNLM's: {corpus.name}, round 1"
         yield Row(measure, f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs - 1:+.1%}")
     for family, what in (("rnn", "RNNs, against RNNLM"), ("ngram", "n-grams, against SRILM")):
@@ -112,10 +112,9 @@ def _peers(bench: Bench, plan: Plan, root: Path) -> Iterator[Row]:
         yield Row(f"The thesis' grid of {count:,.0f} {what}", _minutes(own), _minutes(peer), f"{peer / own:.0f}×")
 
 
-def _first_round(root: Path, corpus: str) -> float:
-    with (root / "tables" / "recipes.csv").open() as table:
-        rows = (row for row in csv.DictReader(table) if (row["corpus"], row["recipe"]) == (corpus, "rnnlm"))
-        return float(next(rows)["perplexity"])
+def _first_round(bench: Bench, corpus: str) -> float:
+    rows = (row for row in bench.rows("open", "recipes") if (row["corpus"], row["recipe"]) == (corpus, "rnnlm"))
+    return next(rows)["perplexity"]
 
 
 def run(bench: Bench) -> Iterator[Row]:
