@@ -9,7 +9,7 @@ recipes: false
 smoothing: {fractions: [1.0]}
 data_size: {fractions: [0.25, 0.5, 1.0]}
 subwords: {units: ["bpe:1000", char, "bpe:300", "bpe:3000"], orders: [4, 6, 8, 10], hidden: 200, rounds: 1}
-neural: {families: [lstm, transformer], units: ["bpe:300", "bpe:1000", "bpe:3000"]}
+neural: {families: [lstm, transformer], units: ["bpe:300", "bpe:1000"], epochs: 10}
 corpora:
   - name: Afrikaans
     <<: &vukuzenzele

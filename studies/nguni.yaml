@@ -9,8 +9,8 @@ smoothing: false
 punctuation: false
 data_size: false
 subwords: {units: ["bpe:1000", char, "bpe:300", "bpe:3000"], orders: [4, 6, 8, 10], hidden: 200, rounds: 1}
-neural: {units: ["bpe:300", "bpe:1000", "bpe:3000"]}
-learning_curves: true
+neural: {units: ["bpe:300", "bpe:1000"], epochs: 10}
+learning_curves: {fractions: [0.1, 0.3, 1.0]}
 keyboard: true
 
 # The four corpora translate one another, so the effect of related languages is tested on other isiZulu text.
