@@ -114,7 +114,7 @@ class Choose(Stage):
         from lrlm_core.study.trials import spelt
 
         method = (
-            f"The time allowed was {report.config['choose']['minutes']:g} minutes on two cores. N-grams were tried on "
+            f"The time allowed was {report.config['choose']['minutes']:g} min on two cores. N-grams were tried on "
             "words, characters and pieces, and the rest went to networks. The best of those were mixed with the best "
             "n-grams. Validation text made every choice."
         )
