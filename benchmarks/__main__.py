@@ -1,32 +1,17 @@
 """python -m benchmarks [PART...]: measure, rewrite those parts' tables in docs/, and fail on a miss."""
 
 import os
-import re
 import sys
 from argparse import ArgumentParser
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks import pages
 from benchmarks.measure import Bench
 
-PARTS = (
-    "ngram",
-    "rnn",
-    "neural",
-    "lstm",
-    "context",
-    "hour",
-    "choose",
-    "choose_long",
-    "keyboard",
-    "speech",
-    "commands",
-    "scale",
-    "ptb",
-    "study",
-)
-_HEAD = "| Measure | lrlm | Compared with | Result | Target | |\n|---|---|---|---|---|---|\n"
+_PERFORMANCE = "ngram rnn neural lstm context hour choose choose_long keyboard speech commands scale"
+PARTS = *_PERFORMANCE.split(), *pages.FINDINGS
 
 
 def main() -> int:
@@ -40,17 +25,15 @@ def main() -> int:
         parser.error(f"name parts from {', '.join(PARTS)}, and set LRLM_DATA to the folder that holds splits/")
     missed = False
     for part in arguments.parts or PARTS:
-        table = _HEAD
+        rows = []
         with TemporaryDirectory() as scratch:
             bench = Bench(splits, (arguments.keep or Path(scratch)).resolve(), arguments.docs)
             bench.scratch.mkdir(parents=True, exist_ok=True)
             for row in import_module(f"benchmarks.{part}").run(bench):
                 print(row.markdown(), flush=True)
-                table += row.markdown() + "\n"
+                rows.append(row)
                 missed |= row.met is False
-        page = arguments.docs / ("findings.md" if part in ("ptb", "study") else "performance.md")
-        before, _, after = re.split(rf"(?s)(?<=<!-- {part} -->\n)(.*)(?=<!-- end {part} -->)", page.read_text())
-        page.write_text(before + table + after)
+        pages.write(arguments.docs, part, rows)
     return int(missed)
 
 

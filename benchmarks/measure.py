@@ -60,6 +60,7 @@ class Bench:
 
     def median(self, *commands: str, cores: int = 2, repeats: int = 5) -> list[Cost]:
         """Each command's run of median time, taking turns so that all meet the same conditions."""
+        os.sync()  # Or the files of earlier work would be going to the disk meanwhile.
         rounds = [[self.run(command, cores) for command in commands] for _ in range(repeats)]
         return [sorted(runs)[repeats // 2] for runs in zip(*rounds, strict=True)]
 

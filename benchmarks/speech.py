@@ -13,6 +13,12 @@ from benchmarks.measure import LRLM, PYTHON, Bench, Row, faster
 _VALIDATED = 310  # The last lines of the training text.
 _QUICK_BEAM = 10
 _FITTED = "--smoothing fitted-kneser-ney"
+WORDS_WRONG = r"word error rate ([\d.]+)"
+
+
+def decoding_options(folder: Path) -> str:
+    at = shlex.quote(str(folder))
+    return f"{at}/test.npz --labels {at}/vocab.json --tune {at}/tune.npz --references {at}/'*.references.txt'"
 
 
 def _error_rates(bench: Bench, folder: Path) -> Iterator[Row]:
@@ -27,14 +33,12 @@ def _error_rates(bench: Bench, folder: Path) -> Iterator[Row]:
     for name, recipe in recipes.items():
         bench.run(f"{LRLM} train {recipe} train --valid valid -o {name}.lm", cores=1)
     bench.run(f"{LRLM} mix lstm.lm chars.lm words.lm --valid valid -o mixture.lm", cores=1)
-    at = shlex.quote(str(folder))
-    given = f"{at}/test.npz --labels {at}/vocab.json --tune {at}/tune.npz --references {at}/'*.references.txt'"
     for label, model, target in (
         ("character 10-gram", "chars", 44),
         ("mixed with an LSTM and a word 3-gram", "mixture", 40),
     ):
-        run = bench.run(f"{LRLM} decode {model}.lm {given} 2>&1 >/dev/null", cores=1)
-        own, greedy = run.number(r"word error rate ([\d.]+)"), run.number(r"word error rate .*greedy ([\d.]+)")
+        run = bench.run(f"{LRLM} decode {model}.lm {decoding_options(folder)} 2>&1 >/dev/null", cores=1)
+        own, greedy = run.number(WORDS_WRONG), run.number(r"word error rate .*greedy ([\d.]+)")
         figures = (
             f"{own:.2f}%, in {run.seconds:.0f} s with tuning",
             f"{greedy:.2f}%, greedy",
