@@ -41,7 +41,7 @@ def _sometimes_cleared(memory: Memory) -> Memory:
     """A document is scored from an empty memory, so training must meet some."""
     carried, *pointers = (part.detach() for part in memory)
     kept = torch.rand(len(carried), *[1] * (carried.ndim - 1), device=carried.device) > _CLEARED_SHARE
-    return carried.float() * kept, *pointers
+    return carried * kept.to(carried.dtype), *pointers
 
 
 class Trainer:

@@ -50,7 +50,8 @@ class Block(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         batch, steps, width = values.shape
         projected = self.queries_keys_values(self.attention_norm(values)).view(batch, steps, 3, -1, _HEAD)
-        queries, memory = projected.permute(0, 2, 3, 1, 4).split((1, 2), dim=1)  # (batch, parts, heads, time, units)
+        parts = projected.permute(0, 2, 3, 1, 4).contiguous()  # (batch, parts, heads, time, units)
+        queries, memory = parts.split((1, 2), dim=1)
         if earlier is not None:
             memory = torch.cat((earlier.to(memory.dtype), memory), dim=3)
         (keys, contents), cos, sin = memory.unbind(1), cos.to(memory.dtype), sin.to(memory.dtype)
@@ -94,8 +95,8 @@ class Transformer(Network):
         memories = []
         for index, block in enumerate(self.blocks):
             values, kept = block(values, None if memory is None else memory[:, index], cos, sin, mask)
-            memories.append(kept[:, :, :, 1 - self.span :])
+            memories.append(kept.detach()[:, :, :, -self.span :])  # One too many, but even lengths multiply faster.
         memory = torch.stack(memories, dim=1)
         if self.training:
-            memory = memory.detach() * (documents == documents[:, -1:])[:, None, None, None, 1 - self.span :, None]
+            memory *= (documents == documents[:, -1:])[:, None, None, None, -self.span :, None].to(memory.dtype)
         return self.norm(values), memory
