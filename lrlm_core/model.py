@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
@@ -148,6 +149,11 @@ class Model(ABC):
     def uses_gpu(cls, settings: Any) -> bool:
         """Whether training takes a GPU if there is one."""
         return False
+
+    @classmethod
+    def on_threads(cls, settings: Any) -> AbstractContextManager[None]:
+        """Within this, scoring keeps to the threads that training was given."""
+        return nullcontext()
 
     @property
     def chosen_settings(self) -> dict[str, Any]:

@@ -121,6 +121,18 @@ def test_a_full_device_is_not_taken_for_a_damaged_file(text, tmp_path, monkeypat
         lrlm_core.load(tmp_path / "m")
 
 
+def test_all_of_training_keeps_to_its_threads(text, monkeypatch):
+    from lrlm_core.neural import devices, network
+
+    seen, predict = set(), network.Backbone.predict
+    monkeypatch.setattr(
+        network.Backbone, "predict", lambda *given: seen.add(torch.get_num_threads()) or predict(*given)
+    )
+    with devices.threads(2):
+        lrlm_core.train("lstm", text.train[:30], valid=text.valid[:5], epochs=1, **SMALL)
+        assert seen == {1} and torch.get_num_threads() == 2
+
+
 def test_a_model_that_was_used_still_works_after_a_fork(files):
     program = """
 import os, signal, lrlm_core as l

@@ -39,6 +39,8 @@ def guarded(action: Callable[[], int | None]) -> int:
 def as_process(action: Callable[[Sequence[str]], int | None]) -> NoReturn:
     """Run an action as the whole of this process, with the least time spent on starting and stopping."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The kernels bring their own threads.
+    # PyTorch's threads spin while they wait for one another. On a busy machine, long spins make small steps crawl.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # If standard error is closed, `print` would put messages among the results.
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     gc.set_threshold(200_000)

@@ -102,7 +102,8 @@ def train(
         training = training.validated_on(held_out := sentences_of(training.vocabulary, valid, reader, as_is))
     model = kind.fit(replace(training, show_progress=progress), settings)
     if valid is not None and model.normalised and model.epochs_kept != 0:
-        fit_adapting(model, held_out, len(training.ids) * (model.epochs_kept or 1))
+        with kind.on_threads(settings):
+            fit_adapting(model, held_out, len(training.ids) * (model.epochs_kept or 1))
     return model
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 
 import torch
 
+from lrlm_core._support import parallel
 from lrlm_core.errors import LrlmError
 
 # OpenMP's threads do not survive a fork, and a child that waited for them would hang.
@@ -24,6 +25,16 @@ def naming_memory_faults() -> Iterator[None]:
             f"out of memory ({str(error).splitlines()[0].partition('. ')[0]}). Free some, use a smaller model, or "
             "hide a GPU from lrlm with CUDA_VISIBLE_DEVICES="
         ) from error
+
+
+@contextmanager
+def threads(count: int | None) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count or parallel.cores())
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def choose(name: str) -> torch.device:

@@ -1,8 +1,6 @@
 """From a family's settings to a trained network: its shape, the length of its run, and the run itself."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -11,7 +9,7 @@ import torch
 import xxhash
 from torch.nn.utils import parametrize
 
-from lrlm_core._support import files, parallel
+from lrlm_core._support import files
 from lrlm_core._support.storage import Header
 from lrlm_core.model import Training
 from lrlm_core.neural import devices
@@ -22,16 +20,6 @@ from lrlm_core.neural.spelling import Spelt
 from lrlm_core.neural.training import Trainer
 
 _FULL_DROPOUT_EPOCHS = 18
-
-
-@contextmanager
-def _threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 @devices.naming_memory_faults()
@@ -71,7 +59,7 @@ def run(
     fingerprint = _fingerprint(training, [*identity, planned, rate, seed, context])
     if settings.resume and settings.checkpoint:
         trainer.resume(settings.checkpoint, fingerprint)
-    with _threads(settings.threads or parallel.cores()):
+    with devices.threads(settings.threads):
         trainer.run(epochs, settings.checkpoint, fingerprint)
         perplexity = trainer.valid_perplexity()
     return {"schedule": [planned, trainer.history.best_epoch], "valid_perplexity": perplexity}, trainer.best

@@ -1,6 +1,7 @@
 """The neural families behind the common interface. PyTorch is imported only once a model is trained or opened."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -55,6 +56,12 @@ class NetworkModel(Model):
     @classmethod
     def uses_gpu(cls, settings: TrainingSettings) -> bool:
         return settings.device != "cpu"
+
+    @classmethod
+    def on_threads(cls, settings: TrainingSettings) -> AbstractContextManager[None]:
+        from lrlm_core.neural import devices
+
+        return devices.threads(settings.threads)
 
     @property
     def epochs_kept(self) -> float:
