@@ -1,7 +1,7 @@
 # The best model for news in three languages and two scripts, with each article kept whole. Needs the `neural` extra.
 name: news
 preset: choose
-choose: {minutes: 45}
+choose: {minutes: 24}
 corpora:
   - name: isiXhosa
     <<: &masakhanews
