@@ -1,20 +1,9 @@
 """Whether fewer bits per character mean fewer words wrong, in a study of Mboshi speech."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from benchmarks.measure import LRLM, Bench, Row
-from benchmarks.speech import WORDS_WRONG, decoding_options
+from benchmarks.measure import Bench, Row
 from lrlm_core.study.report.wording import model_label
-
-_MODELS = "results/errors/models/Mboshi"
-
-
-def _led_by_an_ngram(bench: Bench, folder: Path) -> Row:
-    """The n-gram has too little weight to change the ranking, but leads the search."""
-    bench.run(f"{LRLM} mix {_MODELS}/subword-lstm.lm {_MODELS}/subword-ngram.lm --weights 0.999999 0.000001 -o led.lm")
-    run = bench.run(f"{LRLM} decode led.lm {decoding_options(folder)} 2>&1 >/dev/null")
-    return Row("subword LSTM, with the n-gram leading the search", f"{run.number(WORDS_WRONG):.1f}% wrong", "", "")
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -42,7 +31,6 @@ def run(bench: Bench) -> Iterator[Row]:
         bits = f"{row['bits_per_character']:.3f} bits" if row["bits_per_character"] else ""
         gap = "" if row["model"] == row["baseline"] else "{points:+.1f} points [{low:+.1f}, {high:+.1f}]".format(**row)
         yield Row(model_label(row["model"]), f"{row['word_error_rate']:.1%} wrong", bits, gap)
-    yield _led_by_an_ngram(bench, folder)
     (counts,) = bench.rows("errors", "speech_agreement")
     yield Row(
         "Pairs in which the model with fewer bits makes clearly fewer errors",

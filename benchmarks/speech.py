@@ -13,10 +13,10 @@ from benchmarks.measure import LRLM, PYTHON, Bench, Row, faster
 _VALIDATED = 310  # The last lines of the training text.
 _QUICK_BEAM = 10
 _FITTED = "--smoothing fitted-kneser-ney"
-WORDS_WRONG = r"word error rate ([\d.]+)"
+_WORDS_WRONG = r"word error rate ([\d.]+)"
 
 
-def decoding_options(folder: Path) -> str:
+def _decoding_options(folder: Path) -> str:
     at = shlex.quote(str(folder))
     return f"{at}/test.npz --labels {at}/vocab.json --tune {at}/tune.npz --references {at}/'*.references.txt'"
 
@@ -37,8 +37,8 @@ def _error_rates(bench: Bench, folder: Path) -> Iterator[Row]:
         ("character 10-gram", "chars", 44),
         ("mixed with an LSTM and a word 3-gram", "mixture", 40),
     ):
-        run = bench.run(f"{LRLM} decode {model}.lm {decoding_options(folder)} 2>&1 >/dev/null", cores=1)
-        own, greedy = run.number(WORDS_WRONG), run.number(r"word error rate .*greedy ([\d.]+)")
+        run = bench.run(f"{LRLM} decode {model}.lm {_decoding_options(folder)} 2>&1 >/dev/null", cores=1)
+        own, greedy = run.number(_WORDS_WRONG), run.number(r"word error rate .*greedy ([\d.]+)")
         figures = (
             f"{own:.2f}%, in {run.seconds:.0f} s with tuning",
             f"{greedy:.2f}%, greedy",

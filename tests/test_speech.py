@@ -83,6 +83,18 @@ def test_tuning_a_poor_model_ends_about_as_well_as_with_none(text, files):
     assert words.value < 1.1 * words.first_pass
 
 
+@pytest.mark.parametrize("unit", ["bpe:60", "word"])
+def test_a_lone_network_is_led_by_an_ngram_that_knows_its_word_order(unit):
+    """The recogniser leans to the wrong second word, and the network itself is given no say."""
+    model = lrlm_core.train("rnn", ["aa bb", "bb aa", "ab ab"] * 200, unit=unit, hidden=16, epochs=8)
+    for first, second in (("aa", "bb"), ("ab", "ab")):
+        frames = [label for letter in f"{first}|" for label in (letter, "<pad>")]
+        logits = np.array([[9.0 * (label == own) for label in FOUR] for own in frames])
+        unsure = [[9, 0, 9.5, 0] if letter == "a" else [9.5, 0, 9, 0] for letter in second]
+        logits = np.vstack((logits, unsure[0], [0, 9, 0, 0], unsure[1]))
+        assert lrlm_core.decode(model, {"u": logits}, FOUR, rescoring_share=0).best == {"u": f"{first} {second}"}
+
+
 def test_a_word_model_spells_a_word_that_it_lacks(text):
     emissions, references = heard([f"{text.train[0]} ukukubala"], "u", noise=0.3)
     emissions["u0"] *= 2

@@ -15,17 +15,18 @@ from lrlm_core.decoding._search import Search
 from lrlm_core.decoding.emissions import Emissions
 from lrlm_core.decoding.known import ngrams_in, typical_words
 from lrlm_core.decoding.labels import Labels
+from lrlm_core.decoding.stand_in import character_ngram, stand_in_for
 from lrlm_core.decoding.tuning import Hypotheses
 from lrlm_core.evaluation.error_rates import ErrorRate, error_rates, errors_and_lengths
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.model import Model
-from lrlm_core.ngram.model import NgramModel, NgramSettings
+from lrlm_core.ngram.model import NgramModel
 from lrlm_core.text import reading
 from lrlm_core.text.tokens import EOS, MARKERS, UNK, Tokens
-from lrlm_core.text.vocabulary import VocabularySettings, tokenise_lines
+from lrlm_core.text.vocabulary import tokenise_lines
 
 _LN10 = math.log(10)
-_SPELLER = NgramSettings(order=6)
+_SPELLER_ORDER = 6
 _TUNING_ROUNDS = 3
 _NOISE = 1.02  # The last weights are fitted on the most evidence, so they stand unless they are worse than this.
 
@@ -81,7 +82,7 @@ def _tokens_of(labels: list[str], letters: NgramModel) -> Ids:
 
 class Recogniser:
     """An n-gram of characters leads the search by itself. Any other is asked for each word as it ends, and until then
-    a speller stands in for it: an n-gram of the letters of the known words. That also spells a word model's <unk>.
+    a speller serves: an n-gram of the letters of the known words. That also spells a word model's <unk>.
     """
 
     def __init__(self, model: Model, labels: Labels) -> None:
@@ -90,19 +91,16 @@ class Recogniser:
         self._text_of_labels = dict(enumerate(["", " ", *labels.letters]))
         letters = "".join(self._known.values())
         self._cased = str.lower if letters == letters.lower() else str.upper if letters == letters.upper() else str
-        ngrams = [part for part, _ in ngrams_in(model)]
+        ngrams = [part for part, _ in ngrams_in(model)] or [stand_in_for(model)]
         by_character = [part for part in ngrams if part.vocabulary.unit == "char"]
         one_to_one = all(
             self._respelt(spelling) == word and len(spelling) == len(word) for spelling, word in self._known.items()
         )
         self._speller: NgramModel | None = None
-        self._leader = next(iter(by_character + ngrams), None)
+        self._leader = (by_character + ngrams)[0]
         if not (by_character and one_to_one and model.vocabulary.spells):
-            text = Tokens.split(reading.read(self._known))
-            self._speller = NgramModel.fit(
-                NgramModel.tokenise(text, VocabularySettings("char"), None, None, None), _SPELLER
-            )
-            tokens, start = _tokens_of(labels.letters, self._speller), self._leader.begin() if self._leader else 0
+            self._speller = character_ngram(self._known, _SPELLER_ORDER)
+            tokens, start = _tokens_of(labels.letters, self._speller), self._leader.begin()
             self._search = Search(self._speller.automaton, tokens, self._word_score, start)
         else:
             tokens = _tokens_of(list(map(self._respelt, labels.letters)), by_character[0])
@@ -122,8 +120,6 @@ class Recogniser:
         return 0.0 if vocabulary.scores_unknown or vocabulary.unk_is_word else math.log(len(vocabulary))
 
     def _word_score(self, state: int, labels: str, spelling: float) -> tuple[float, int]:
-        if self._leader is None:
-            return spelling, 0
         word = self._word(labels.translate(self._text_of_labels)) if labels else MARKERS[EOS]
         log_prob, after = self._leader.advance(state, word)
         vocabulary = self._leader.vocabulary

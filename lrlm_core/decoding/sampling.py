@@ -69,15 +69,17 @@ def _word_by_word(model: WordMixture, count: int, seed: int, temperature: float,
         yield " ".join(words)
 
 
-def sample(model: Model, count: int, seed: int, temperature: float, max_tokens: int) -> Iterator[str]:
+def sample(
+    model: Model, count: int, seed: int, temperature: float, max_tokens: int, as_document: bool = True
+) -> Iterator[str]:
     """Each sentence has a random stream of its own, so asking for more adds to the same first ones.
 
-    A model that looks back over the document writes one document, in which each sentence goes on from the last.
+    With `as_document`, a model that looks back over the document goes on from each sentence to the next.
     """
     if isinstance(model, WordMixture):
         yield from _word_by_word(model, count, seed, temperature, max_tokens)
         return
-    goes_on, start, before = model.looks_back == "document", BOS, None
+    goes_on, start, before = as_document and model.looks_back == "document", BOS, None
     for first, stop in parallel.spans(count, 1 if goes_on else _BATCH):
         randoms = [np.random.default_rng([seed, number]) for number in range(first, stop)]
         sentences: list[list[int]] = [[start] for _ in randoms]
