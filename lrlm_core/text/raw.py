@@ -112,6 +112,7 @@ def prepare(documents: Sequence[Document], preparation: Preparation) -> Prepared
     unwrap = _unwrapper(documents, preparation) if preparation.split_sentences else None
     body = [line for document in documents for line in _body(document, left_out, unwrap, len(documents) == 1)]
     raw, numbers = [line for line, _ in body], np.cumsum([starts for _, starts in body], dtype=int) - 1
+    del body
     text, present, removed = (rules_for(preparation).normalise if preparation.first_rules else characters.normalise)(
         "\n".join([*raw, ""])
     )

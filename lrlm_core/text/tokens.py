@@ -17,6 +17,7 @@ UNK, BOS, EOS = 0, 1, 2
 WORD_END = -1  # In place of a token: any of those that end the word before them.
 MARKERS = ("<unk>", "<s>", "</s>")
 KALDI_UNK = "<UNK>"  # Kaldi's spelling of the unknown word, which KenLM also takes.
+_EXPANDED_AT_ONCE = 1 << 15  # Tokens. The indices for a whole text would take several times its memory.
 
 
 def lexicon_of(words: Iterable[str] = ()) -> Lexicon:
@@ -55,7 +56,8 @@ def previous_tokens(ids: Ids, offsets: Ints | None = None) -> Ids:
 
 def expand(ids: Ids, replacements: Ids, offsets: Ints) -> Ids:
     """Put `replacements[offsets[i] : offsets[i + 1]]` in the place of each id i."""
-    return replacements[ranges(offsets[ids], np.diff(offsets)[ids])]
+    lengths, parts = np.diff(offsets), np.array_split(ids, len(ids) // _EXPANDED_AT_ONCE + 1)
+    return np.concatenate([replacements[ranges(offsets[part], lengths[part])] for part in parts])
 
 
 class Tokens:
