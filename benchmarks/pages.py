@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.measure import Row
 
-FINDINGS = "ptb", "errors", "study"  # The parts whose tables are in findings.md.
+FINDINGS = "ptb", "pretrained", "errors", "study"  # The parts whose tables are in findings.md.
 _HEAD = "| Measure | lrlm | Compared with | Result | Target | |\n|---|---|---|---|---|---|\n"
 # What each headline says, and the part and the row whose result it repeats.
 _HEADLINES = {

@@ -1,4 +1,4 @@
-"""Penn Treebank test perplexities beside published ones. The neural models take a GPU if there is one."""
+"""Penn Treebank test perplexities beside published ones."""
 
 from collections.abc import Iterator
 
@@ -15,9 +15,6 @@ _MODELS = {
     "Fitted Kneser-Ney 5-gram": ("train ngram TRAIN --smoothing fitted-kneser-ney", 141.2, f"{_MIKOLOV}, unfitted"),
     "RNN, 300 units": ("train rnn TRAIN --hidden 300", 124.7, _MIKOLOV),
     "RNN and 5-gram": ("mix 3.lm 5.lm", 105.7, _MIKOLOV),
-    "LSTM": ("train lstm TRAIN --unit word", 57.3, "AWD-LSTM, Merity et al. (2017)"),
-    "Transformer": ("train transformer TRAIN --unit word", 57.3, "AWD-LSTM"),
-    "LSTM, Transformer and 5-gram": ("mix 3.lm 7.lm 8.lm", 57.3, "AWD-LSTM"),
 }
 
 
@@ -26,4 +23,4 @@ def run(bench: Bench) -> Iterator[Row]:
     for number, (label, (command, published, source)) in enumerate(_MODELS.items()):
         bench.run(f"{LRLM} {command.replace('TRAIN', train)} --valid {valid} -o {number}.lm")
         ours = bench.evaluate(f"{number}.lm", test)["perplexity"]
-        yield Row(label, f"{ours:.1f}", f"{published}, {source}", f"{ours / published - 1:+.1%}")
+        yield Row(label, f"{ours:.1f}", f"{published}, {source}", f"{ours / published - 1:+z.1%}")
