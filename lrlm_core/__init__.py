@@ -4,24 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from lrlm_core.errors import LrlmError
-
-if TYPE_CHECKING:
-    from lrlm_core.api import (
-        compare,
-        decode,
-        evaluate,
-        export,
-        keyboard,
-        load,
-        mix,
-        predict,
-        prepare,
-        prune,
-        rescore,
-        sample,
-        score,
-        train,
-    )
+lazy from lrlm_core.api import compare
+lazy from lrlm_core.api import decode
+lazy from lrlm_core.api import evaluate
+lazy from lrlm_core.api import export
+lazy from lrlm_core.api import keyboard
+lazy from lrlm_core.api import load
+lazy from lrlm_core.api import mix
+lazy from lrlm_core.api import predict
+lazy from lrlm_core.api import prepare
+lazy from lrlm_core.api import prune
+lazy from lrlm_core.api import rescore
+lazy from lrlm_core.api import sample
+lazy from lrlm_core.api import score
+lazy from lrlm_core.api import train
 
 __version__ = "0.2.0"
 __all__ = [
@@ -41,10 +37,3 @@ __all__ = [
     "score",
     "train",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """Import NumPy only once something needs it, so that the command line can set its threads first."""
-    if name in __all__:
-        return getattr(import_module("lrlm_core.api"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -69,17 +69,14 @@ def test_the_sample_study_on_slurm_equals_the_local_one(local_tables, clone, tmp
 def test_the_sample_study_runs_under_conda(clone, tmp_path):
     study = Study(tmp_path, SAMPLE, [sys.executable, "-m", "snakemake", "--snakefile", str(clone / "Snakefile")])
     study.run("--sdm", "conda")
-    assert '"Python": "3.12' in (study.results / "record.json").read_text()
+    assert '"Python": "3.15' in (study.results / "record.json").read_text()
     assert study.table("final") and (study.results / "report" / "index.html").exists()
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.13"])
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
-def test_an_install_runs_studies_anywhere(kind, version, clone, tmp_path):
-    if not shutil.which(f"python{version}"):
-        pytest.skip(f"python{version} is not on PATH")
+def test_an_install_runs_studies_anywhere(kind, clone, tmp_path):
     folder = tmp_path / "my work"
-    subprocess.run([f"python{version}", "-m", "venv", folder / "the venv"], check=True)
+    subprocess.run([sys.executable, "-m", "venv", folder / "the venv"], check=True)
     tools, clean = (
         folder / "the venv" / "bin",
         {name: value for name, value in os.environ.items() if name != "PYTHONPATH"},

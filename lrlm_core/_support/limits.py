@@ -1,6 +1,10 @@
 """Sizes beyond which lrlm refuses at once. Each is well above what an under-resourced corpus needs."""
 
 from lrlm_core.errors import LrlmError
+lazy import os
+lazy import resource
+lazy from contextlib import suppress
+lazy from pathlib import Path
 
 ORDER = 32
 VOCABULARY = 20_000_000
@@ -16,11 +20,6 @@ def require_at_most(value: int, limit: int, what: str) -> None:
 
 def memory() -> float:
     """The most bytes that this process can have: by the machine, its own limits, and its container's or job's."""
-    import os
-    import resource
-    from contextlib import suppress
-    from pathlib import Path
-
     bounds = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     bounds += (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
     with suppress(OSError):

@@ -2,6 +2,7 @@
 
 import math
 import sys
+lazy from tqdm import tqdm
 
 
 def duration(seconds: float) -> str:
@@ -15,8 +16,6 @@ class Progress:
         self._shown = shown
         self._bar = None
         if shown and sys.stderr.isatty():
-            from tqdm import tqdm
-
             self._bar = tqdm(total=1, unit=" tokens", unit_scale=True, leave=False)
 
     def start(self, label: str, tokens: int) -> None:

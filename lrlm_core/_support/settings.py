@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from lrlm_core.errors import LrlmError
+lazy from numbers import Integral
+lazy from numbers import Real
 
 
 def option(
@@ -55,8 +57,6 @@ def field_name(name: str) -> str:
 
 
 def _check(name: str, value: Any, rule: Any) -> None:
-    from numbers import Integral, Real
-
     kind = {int: Integral, float: Real}.get(rule["kind"], rule["kind"])
     if rule["choices"] and value not in rule["choices"]:
         raise LrlmError(f"{name} is {value!r}; choose from {', '.join(rule['choices'])}")

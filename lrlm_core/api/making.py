@@ -18,10 +18,11 @@ from lrlm_core.text.reader import Reader
 from lrlm_core.text.reading import Source
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import VocabularySettings, read_word_list
-
-if TYPE_CHECKING:
-    from lrlm_core.mixing.combination import Combination
-    from lrlm_core.ngram.model import NgramModel
+lazy from lrlm_core.mixing.combination import Combination
+lazy from lrlm_core.ngram.model import NgramModel
+lazy from lrlm_core.mixing.combining import combine
+lazy from lrlm_core.mixing.mixture import Mixture
+lazy from lrlm_core.ngram import pruning
 
 _LEAST_SHARE_OF_COST = 0.4  # A family's estimate of its memory is generous, since clusters are asked for it.
 
@@ -144,8 +145,6 @@ def mix(
         >>> lrlm.mix(parts, weights=[1, 3]).weights
         [0.25, 0.75]
     """
-    from lrlm_core.mixing.combining import combine
-
     if (valid is None) == (weights is None):
         raise LrlmError("give either validation text to fit the weights on, or the weights")
     read_valid = None if valid is None else partial(sentences_of, text=valid, reader=reader_of(options), as_is=as_is)
@@ -171,10 +170,6 @@ def prune(
         >>> len(lrlm.prune(model, 0.5).levels[-1]) < len(model.levels[-1])
         True
     """
-    from lrlm_core.mixing.mixture import Mixture
-    from lrlm_core.ngram import pruning
-    from lrlm_core.ngram.model import NgramModel
-
     model = model_of(model)
     model = model.as_ngram() if isinstance(model, Mixture) else model
     if not isinstance(model, NgramModel):

@@ -11,9 +11,9 @@ from lrlm_core.evaluation.scores import Scores
 from lrlm_core.model import Model
 from lrlm_core.text.reading import Source
 from lrlm_core.text.tokens import Tokens
-
-if TYPE_CHECKING:
-    from lrlm_core.evaluation.comparison import Comparison
+lazy from lrlm_core.evaluation.comparison import Comparison
+lazy from lrlm_core.evaluation import comparison
+lazy from lrlm_core.evaluation import score_files
 
 
 def evaluate(
@@ -99,8 +99,6 @@ def compare(
         >>> result.measure, result.differences[0].model, result.differences[0].high < 0
         ('bits_per_character', 'word', True)
     """
-    from lrlm_core.evaluation import comparison, score_files
-
     if not (100 <= resamples <= 100_000 and seed >= 0):
         raise LrlmError("resamples must be from 100 to 100,000, and the seed must not be negative")
     named = dict(models) if isinstance(models, Mapping) else _named(models)

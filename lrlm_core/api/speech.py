@@ -15,10 +15,15 @@ from lrlm_core.evaluation.scores import Scores
 from lrlm_core.model import Model
 from lrlm_core.text import reading
 from lrlm_core.text.reader import Reader
-
-if TYPE_CHECKING:
-    from lrlm_core.decoding.recognition import Decoded
-    from lrlm_core.decoding.rescoring import Rescored, Table
+lazy from lrlm_core.decoding.recognition import Decoded
+lazy from lrlm_core.decoding.rescoring import Rescored
+lazy from lrlm_core.decoding.rescoring import Table
+lazy from lrlm_core.decoding import recognition
+lazy from lrlm_core.decoding.emissions import Emissions
+lazy from lrlm_core.decoding.labels import Labels
+lazy from lrlm_core.decoding.rescoring import read_table
+lazy from lrlm_core.decoding import rescoring
+lazy from lrlm_core.decoding import exports
 
 
 def decode(
@@ -55,11 +60,6 @@ def decode(
         >>> lrlm.decode(model, {"utt": logits}, ["<pad>", "|", "a", "b"]).best
         {'utt': 'ab'}
     """
-    from lrlm_core.decoding import recognition
-    from lrlm_core.decoding.emissions import Emissions
-    from lrlm_core.decoding.labels import Labels
-    from lrlm_core.decoding.rescoring import read_table
-
     settings, listed = recognition.DecodeSettings.from_mapping(options), Labels(labels, language)
     heard, others = Emissions(emissions, listed), None if tune is None else Emissions(tune, listed)
     truth = None if references is None else read_table(references, encoding)
@@ -105,8 +105,6 @@ def rescore(
         >>> lrlm.rescore(model, ["utt-1 ekhaya ngiya", "utt-2 ngiya ekhaya"]).best
         {'utt': 'ngiya ekhaya'}
     """
-    from lrlm_core.decoding import rescoring
-
     def table(source: "Table | None") -> dict[str, str] | None:
         return None if source is None else rescoring.read_table(source, encoding)
 
@@ -146,9 +144,6 @@ def export(
         >>> lrlm.export(model, "keyman", "keyboard")[0].read_text().split()
         ['ekhaya', '2', 'ngiya', '1', 'uya', '1']
     """
-    from lrlm_core.decoding import exports
-    from lrlm_core.decoding.labels import Labels
-
     settings = exports.ExportSettings.from_mapping(options)
     listed = None if labels is None else Labels(labels, settings.language)
     contents = exports.contents_for(for_, model_of(model), listed, settings, Path(folder))

@@ -10,10 +10,11 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model
 from lrlm_core.text.reader import Reader
 from lrlm_core.text.reading import Source
-
-if TYPE_CHECKING:
-    from lrlm_core.decoding.keyboard import Typed
-    from lrlm_core.decoding.prediction import Suggestion
+lazy from lrlm_core.decoding.keyboard import Typed
+lazy from lrlm_core.decoding.prediction import Suggestion
+lazy from lrlm_core.decoding import prediction
+lazy from lrlm_core.decoding import keyboard
+lazy from lrlm_core.decoding import sampling
 
 
 def predict(
@@ -44,8 +45,6 @@ def predict(
         >>> lrlm.predict(model, "ngiya", prefix="e")[0].word
         'ekhaya'
     """
-    from lrlm_core.decoding import prediction
-
     model = model_of(model)
     if top < 1:
         raise LrlmError(f"top is {top}; it must be at least 1")
@@ -72,8 +71,6 @@ def keyboard(model: Model | StrPath, text: Source, *, as_is: bool = False, **opt
         >>> round(lrlm.keyboard(model, ["ngiya ekhaya"]).keystrokes_saved, 2)
         0.85
     """
-    from lrlm_core.decoding import keyboard
-
     model, reader = model_of(model), Reader.taken_from(options)
     settings = keyboard.KeyboardSettings.from_mapping(options)
     return keyboard.measure(model, sentences_of(model.vocabulary, text, reader, as_is), settings)
@@ -99,8 +96,6 @@ def sample(
         >>> len(list(lrlm.sample(model, 3)))
         3
     """
-    from lrlm_core.decoding import sampling
-
     if not (count >= 0 and seed >= 0 and 0 < temperature < math.inf and max_tokens > 0):
         raise LrlmError("the count and the seed must not be negative; the temperature and max_tokens must be positive")
     return sampling.sample(model_of(model), count, seed, temperature, max_tokens)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from lrlm_core._support import files
 from lrlm_core.text.reading import files_behind
+lazy from lrlm_core.text.reader import Reader
 
 
 class Command(NamedTuple):
@@ -47,8 +48,6 @@ def add_settings(parser: Any, kind: Any, but: Collection[str] = ()) -> None:
 
 
 def add_text_options(parser: ArgumentParser) -> None:
-    from lrlm_core.text.reader import Reader  # It needs NumPy, which `lrlm study` does without.
-
     add_settings(parser.add_argument_group("reading"), Reader)
     add_as_is(parser)
 

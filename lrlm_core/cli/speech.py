@@ -9,6 +9,9 @@ from lrlm_core import api
 from lrlm_core.cli.command import Command, add_as_is, add_settings, show, tell
 from lrlm_core.decoding.rescoring import RescoreSettings, read_table
 from lrlm_core.evaluation.error_rates import ErrorRate
+lazy from lrlm_core.decoding.recognition import DecodeSettings
+lazy from lrlm_core.decoding.exports import PROGRAMS
+lazy from lrlm_core.decoding.exports import ExportSettings
 
 _TABLES = "ac_cost", "lm_cost", "graph_cost", "references"  # Each may be given once more, for the utterances of --tune.
 
@@ -44,8 +47,6 @@ def _intervals(rate: ErrorRate, baseline: str) -> str:
 
 
 def _decode_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
-    from lrlm_core.decoding.recognition import DecodeSettings
-
     parser.add_argument("model")
     parser.add_argument("emissions", help="an .npz file of log-probabilities or logits: (frames, labels) by utterance")
     parser.add_argument("--labels", metavar="FILE", required=True, help="the recogniser's vocab.json")
@@ -93,8 +94,6 @@ def _rescore(costs: bool = False, **options: Any) -> None:
 
 
 def _export_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
-    from lrlm_core.decoding.exports import PROGRAMS, ExportSettings
-
     parser.add_argument("model")
     parser.add_argument("--for", dest="for_", choices=PROGRAMS, required=True)
     parser.add_argument("-o", "--output", dest="folder", metavar="FOLDER", required=True)

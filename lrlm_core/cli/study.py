@@ -7,33 +7,34 @@ from pathlib import Path
 from typing import Any
 
 from lrlm_core.cli.command import Command, add_settings, show, tell
+lazy from lrlm_core.text.reader import Reader
+lazy from lrlm_core.study.config import starter
+lazy from lrlm_core.study.running import launcher
+lazy import subprocess
+lazy from lrlm_core.study.running import paths
+lazy from lrlm_core.study.stages.choose.stage import MINUTES
+lazy from lrlm_core.study.stages.choose.stage import WITHOUT_PYTORCH
+lazy from lrlm_core.study.stages.choose.stage import Choose
+lazy from lrlm_core.study.stages.verdict import answers
 
 
 def _init_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
-    from lrlm_core.text.reader import Reader
-
     parser.add_argument("corpora", nargs="*", help="files or folders, one for each corpus")
     parser.add_argument("-o", "--output", metavar="CONFIG", help="default: study.yaml")
     add_settings(parser, Reader)
 
 
 def _init(corpora: Sequence[str] = (), output: str = "study.yaml", **options: Any) -> None:
-    from lrlm_core.study.config import starter
-
     starter.write(output, corpora, **options)
     tell(f"Wrote {output}. Run it with: lrlm study --configfile {output}")
 
 
 def _study(options: Sequence[str]) -> int:
-    from lrlm_core.study.running import launcher
-
     command = launcher.command(options)
     return os.execv(command[0], command)
 
 
 def _choose_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
-    from lrlm_core.text.reader import Reader
-
     parser.add_argument("text", nargs="+", help="the corpus: files, folders or tables, as raw text")
     parser.add_argument("--minutes", type=float, help="the time to spend, on two cores (default: 30)")
     parser.add_argument("--test", metavar="TEXT", help="evaluate on this in place of a random tenth")
@@ -44,12 +45,6 @@ def _choose_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
 
 
 def _choose(text: Sequence[str], output: str | None = None, **options: Any) -> int:
-    import subprocess
-
-    from lrlm_core.study.config import starter
-    from lrlm_core.study.running import launcher, paths
-    from lrlm_core.study.stages.choose.stage import MINUTES, WITHOUT_PYTORCH, Choose
-
     output, config = starter.write_for_choosing(output, text, options.pop("minutes", MINUTES), **options)
     tell(f"lrlm: the config is {output}")
     if config.of(Choose).lacks_pytorch:
@@ -57,8 +52,6 @@ def _choose(text: Sequence[str], output: str | None = None, **options: Any) -> i
     # Standard output is kept for the verdict.
     if status := subprocess.call(launcher.command(["--configfile", str(Path(output).absolute())]), stdout=2):
         return status
-    from lrlm_core.study.stages.verdict import answers
-
     show(answers.for_the_terminal(paths.RESULTS / config.name))
     return 0
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from lrlm_core import api
 from lrlm_core.cli.command import Command, add_settings, add_text_options, show, show_figures
+lazy from lrlm_core.decoding.keyboard import KeyboardSettings
 
 
 def _predict_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
@@ -35,8 +36,6 @@ def _sample(model: str, **options: Any) -> None:
 
 
 def _keyboard_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:
-    from lrlm_core.decoding.keyboard import KeyboardSettings
-
     parser.add_argument("model")
     parser.add_argument("text")
     parser.add_argument("--json", action="store_true", dest="as_json")

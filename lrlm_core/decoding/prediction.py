@@ -9,6 +9,8 @@ from lrlm_core.model import Model
 from lrlm_core.ngram.model import NgramModel
 from lrlm_core.text import reading
 from lrlm_core.text.tokens import EOS, MARKERS
+lazy from lrlm_core.text import raw
+lazy from lrlm_core.text import rules
 
 END = MARKERS[EOS]
 _SHORTLIST = 3  # The words that the guides of a mixture propose, for each one that is shown.
@@ -71,8 +73,6 @@ def typed(model: Model, context: str, prefix: str) -> tuple[list[reading.Documen
     prefix, documents = reading.require_unicode(prefix, "the prefix"), reading.read(context.split("\n"))
     if not (preparation := model.vocabulary.preparation):
         return documents, prefix
-    from lrlm_core.text import raw, rules
-
     return [raw.typed_sentences(documents[0], preparation)], rules.rules_for(preparation).start_of_word(prefix)
 
 

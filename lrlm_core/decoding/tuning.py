@@ -8,6 +8,7 @@ import numpy as np
 from lrlm_core._support.arrays import Floats, offsets_of
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.error_rates import word_errors
+lazy from scipy.optimize import minimize
 
 _PULL = 0.03  # Towards the starting weights, in errors for a squared change of one.
 _SHARPNESS = 0.5, 1.0, 2.0
@@ -44,8 +45,6 @@ def fit(
 
     That is flat where the wrong choices are confident, so it starts from weights that make the best hypotheses likely.
     """
-    from scipy.optimize import minimize
-
     errors = np.concatenate([word_errors(own.texts, words) for own, words in zip(lists, truth, strict=True)])
     features = np.concatenate([own.features - own.features[0] for own in lists])
     sizes = np.array([len(own.texts) for own in lists])

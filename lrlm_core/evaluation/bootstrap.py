@@ -11,6 +11,8 @@ import numpy as np
 from lrlm_core._support.arrays import Floats, Ints
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.text.splits import effective_count
+lazy from scipy.special import ndtri
+lazy from scipy.special import stdtrit
 
 FEWEST_SENTENCES = 20
 FEWEST_GROUPS = 5  # Of equal size, or as many unequal ones as are worth that.
@@ -47,8 +49,6 @@ class Bootstrap:
 
         Each group pulls the mean towards itself, which hides some spread; and the spread is itself only an estimate.
         """
-        from scipy.special import ndtri, stdtrit
-
         squares = self._shares**2
         hidden = squares.sum() / (squares * (1 - 2 * self._shares + squares.sum())).sum()
         return math.sqrt(hidden) * stdtrit(self.effective_groups - 1, 0.975) / ndtri(0.975)

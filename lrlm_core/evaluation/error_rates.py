@@ -7,6 +7,7 @@ import numpy as np
 
 from lrlm_core._support.arrays import Ints
 from lrlm_core.evaluation.bootstrap import Bootstrap
+lazy from rapidfuzz.distance import Levenshtein
 
 _RESAMPLES = 1000
 
@@ -26,8 +27,6 @@ class ErrorRate(NamedTuple):
 
 
 def word_errors(hypotheses: Sequence[str], reference: str) -> list[int]:
-    from rapidfuzz.distance import Levenshtein
-
     numbers: dict[str, int] = {}  # Words would be compared by their hashes.
     right, *others = (
         [numbers.setdefault(word, len(numbers)) for word in text.split()] for text in (reference, *hypotheses)
@@ -39,8 +38,6 @@ def errors_and_lengths(
     systems: Sequence[Sequence[str]], references: Sequence[str], by_character: bool = False
 ) -> tuple[Ints, Ints]:
     """A row of errors for each system, with a column for each utterance."""
-    from rapidfuzz.distance import Levenshtein
-
     rows = list(zip(references, *systems, strict=True))
     if by_character:
         errors = [[Levenshtein.distance(text, right) for text in texts] for right, *texts in rows]

@@ -8,6 +8,7 @@ import numpy as np
 from lrlm_core._support.arrays import Floats
 from lrlm_core.evaluation.scores import END, Scores, require_same_tokens
 from lrlm_core.mixing.weights import mixed_log_probs, optimal_weights
+lazy from lrlm_core.mixing.word_mixture import whole_words
 
 
 def _by_unit(parts: Sequence[Scores]) -> list[list[int]]:
@@ -28,8 +29,6 @@ def _by_token(parts: Sequence[Scores], weights: Floats) -> Scores:
 
 
 def _whole_words(scores: Scores) -> Scores:
-    from lrlm_core.mixing.word_mixture import whole_words
-
     assert scores.boundaries is not None and scores.word_starts is not None and scores.wording is not None
     words = whole_words(scores.log_probs, scores.boundaries, scores.word_starts, np.roll(scores.having(END), 1))
     signature = "unit:several|vocabulary:open|oov:none|variant:" + scores.signature.partition("|variant:")[2]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lrlm_core._support.arrays import Floats, Mask
+lazy from scipy.optimize import minimize
 
 LOOK_BACK = 2  # Words, within the sentence.
 _PULL = 3.0  # Towards constant weights, so that a short validation text is not overfitted.
@@ -39,8 +40,6 @@ def mixed(parts: Floats, chosen: Floats) -> Floats:
 
 
 def fit(parts: Floats, given: Floats) -> Floats:
-    from scipy.optimize import minimize
-
     likelihoods, size = _shares(parts * np.log(10)), shape(parts.shape[1])
     pull = np.array([1e-3, *[_PULL] * (size[0] - 1)])[:, None]
 

@@ -6,6 +6,7 @@ from lrlm_core._support.arrays import Floats, Ids
 from lrlm_core.model import Model, Passage, Scored
 from lrlm_core.text.tokens import EOS, Tokens
 from lrlm_core.text.vocabulary import OpenVocabulary
+lazy from lrlm_core.mixing import cache
 
 _SAMPLE = 6000  # Tokens.
 _RATE_STEP, _MOST_RATE_STEPS = 2.5, 3
@@ -18,8 +19,6 @@ def rate_of(model: Model) -> float:
 def read(model: Model, passage: Passage, adapt: bool) -> Scored:
     if not adapt:
         return model.read(passage)
-    from lrlm_core.mixing import cache
-
     model.require_probabilities("adapting")
     weights = model.info.get("adapting", {}).get("cache")
     scored = model.read_adapting(passage, rate_of(model))
@@ -47,8 +46,6 @@ def sample_for(trained_on: float) -> float:
 
 def fit_adapting(model: Model, valid: Tokens, trained_on: float) -> None:
     """Choose how fast the model adapts, and its cache's weights."""
-    from lrlm_core.mixing import cache
-
     size = sample_for(trained_on) if model.adapting_rate else _SAMPLE
     ids, _, counted = model.vocabulary.encode(text := first_sentences(model, valid, size))
     passage, rate = Passage.of(text, ids), model.adapting_rate

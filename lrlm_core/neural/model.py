@@ -24,9 +24,10 @@ from lrlm_core.neural.settings import (
     width_for,
 )
 from lrlm_core.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from lrlm_core.neural.network import Backbone
+lazy from lrlm_core.neural.network import Backbone
+lazy from lrlm_core.neural import devices
+lazy from lrlm_core.neural import scoring
+lazy from lrlm_core.neural import fitting
 
 _POINTER_SECONDS = 1e-5  # For each token.
 
@@ -59,8 +60,6 @@ class NetworkModel(Model):
 
     @classmethod
     def on_threads(cls, settings: TrainingSettings) -> AbstractContextManager[None]:
-        from lrlm_core.neural import devices
-
         return devices.threads(settings.threads)
 
     @property
@@ -71,24 +70,16 @@ class NetworkModel(Model):
         return self.read(Passage(ids, np.array([0, len(ids)]))).log_probs
 
     def read(self, passage: Passage) -> Scored:
-        from lrlm_core.neural import scoring
-
         return scoring.read(self.network, passage._replace(offsets=self.units_of(passage)))
 
     def read_adapting(self, passage: Passage, rate: float) -> Scored:
-        from lrlm_core.neural import scoring
-
         return scoring.read_adapting(self.network, passage, self.units_of(passage), rate)
 
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
-        from lrlm_core.neural import scoring
-
         return scoring.step(self.network, states, tokens)
 
     def follow(self, state: State, token: int, runs: Sequence[Sequence[int]]) -> tuple[State, Floats]:
         """A keyboard asks about one place again at each key, so a step that several runs share is kept."""
-        from lrlm_core.neural import scoring
-
         shared, boundary = self._shared_step, self.vocabulary.boundary
         if not (shared and shared.before is state and shared.token == token):
             if len(runs) <= 2:
@@ -138,8 +129,6 @@ class NeuralModel(NetworkModel):
 
     @classmethod
     def fit(cls, training: Training, settings: NeuralSettings) -> Self:
-        from lrlm_core.neural import fitting
-
         earlier = training.start_from if isinstance(training.start_from, cls) else None
         start = None if earlier is None else (earlier.info["shape"], earlier.network)
         return cls(training.vocabulary, *fitting.fit(cls.family, cls._network_class(), training, settings, start))

@@ -12,6 +12,7 @@ from lrlm_core._support.storage import Header
 from lrlm_core.ngram._formatting import Formatter
 from lrlm_core.ngram.trie import Trie
 from lrlm_core.text.vocabulary import Vocabulary
+lazy import gzip
 
 COMMENT = b"# lrlm "  # Starts the lines, before \data\, that hold what ARPA itself cannot.
 _COMMENT_BYTES = 1000  # On one line. Some readers have a fixed buffer.
@@ -21,8 +22,6 @@ _SPAN = 1 << 13  # Lines, few enough to stay in the cache until they are written
 def write(path: StrPath, trie: Trie, vocabulary: Vocabulary, normalised: bool) -> None:
     with files.replacing(path) as stream:
         if str(path).lower().endswith(".gz"):
-            import gzip
-
             with gzip.GzipFile("", "wb", compresslevel=1, fileobj=stream, mtime=0) as compressed:
                 _write(compressed.write, trie, vocabulary, normalised)
         else:

@@ -21,6 +21,9 @@ from lrlm_core.ngram.smoothing import METHODS, Evidence, find_method
 from lrlm_core.ngram.trie import Level, Trie
 from lrlm_core.text.tokens import BOS, EOS
 from lrlm_core.text.vocabulary import Vocabulary
+lazy from lrlm_core.ngram import arpa_writing
+lazy from lrlm_core.ngram.assembly import with_suffixes
+lazy from lrlm_core.ngram import arpa_reading
 
 KENLM_ORDER = 6  # The highest that its usual build reads.
 _NOTHING = -2  # In place of a token that is yet to be fed.
@@ -146,18 +149,12 @@ class NgramModel(Model):
         return cls(vocabulary, info, levels)
 
     def save_arpa(self, path: StrPath) -> None:
-        from lrlm_core.ngram import arpa_writing
-
         levels = self.levels
         if "settings" not in self.info:  # Training leaves no gaps, but another tool's pruning may have.
-            from lrlm_core.ngram.assembly import with_suffixes
-
             levels = with_suffixes(levels)
         arpa_writing.write(path, levels, self.vocabulary, self.normalised)
 
     @classmethod
     def load_arpa(cls, path: StrPath) -> Self:
-        from lrlm_core.ngram import arpa_reading
-
         levels, vocabulary, normalised = arpa_reading.read(path)
         return cls(vocabulary, {"normalised": normalised}, levels)

@@ -14,6 +14,8 @@ from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.subwords import OWN_UNIT
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings
+lazy from lrlm_core.pretrained import hub
+lazy from lrlm_core.neural import fitting
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,6 @@ class PretrainedModel(NetworkModel):
         fixed: Iterable[str] | None,
         settings: PretrainedSettings,
     ) -> Training:
-        from lrlm_core.pretrained import hub
-
         if units.unit != OWN_UNIT:
             raise LrlmError("a pretrained model has its own tokeniser, so it takes no unit, word list or <unk> rule")
         vocabulary = Vocabulary.of_subwords(hub.tokeniser(settings.from_), OWN_UNIT, preparation, text)
@@ -62,9 +62,6 @@ class PretrainedModel(NetworkModel):
 
     @classmethod
     def fit(cls, training: Training, settings: PretrainedSettings) -> Self:
-        from lrlm_core.neural import fitting
-        from lrlm_core.pretrained import hub
-
         network = hub.network(settings.from_, training.vocabulary)
         planned, epochs = training.schedule or [settings.epochs] * 2
         info, trained = fitting.run(network, training, settings, planned, epochs, [cls.family, settings.from_])
@@ -72,6 +69,4 @@ class PretrainedModel(NetworkModel):
 
     @classmethod
     def restore(cls, vocabulary: Vocabulary, info: Header, arrays: Arrays) -> Self:
-        from lrlm_core.pretrained import hub
-
         return cls(vocabulary, info, hub.restore(info["source"], vocabulary, arrays))

@@ -14,9 +14,7 @@ from lrlm_core.model import Settings
 from lrlm_core.study.jobs.sources import UserFile
 from lrlm_core.study.jobs.training import Recipe
 from lrlm_core.text.vocabulary import VocabularySettings
-
-if TYPE_CHECKING:
-    from lrlm_core.study.config.schema import Config
+lazy from lrlm_core.study.config.schema import Config
 
 
 class Run:

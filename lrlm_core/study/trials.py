@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from lrlm_core._support.files import StrPath
 from lrlm_core.evaluation import scores
 from lrlm_core.evaluation.scores import Scores
+lazy from lrlm_core.families import TRAINABLE
 
-Key = TypeVar("Key", bound=Hashable)
 
 SEVERAL_UNITS = "several"
 
@@ -61,8 +61,6 @@ def model_name(family: str, unit: str) -> str:
 
 def is_built_in(model: str) -> bool:
     """Whether a name is one that the stages give, as opposed to one from the config's `models`."""
-    from lrlm_core.families import TRAINABLE
-
     return model.removeprefix("subword-") in (*TRAINABLE, "mixture", "floor")
 
 
@@ -90,7 +88,7 @@ def load(paths: Iterable[StrPath]) -> list[Trial]:
     ]
 
 
-def grouped(trials: Iterable[Trial], key: Callable[[Trial], Key]) -> dict[Key, list[Trial]]:
+def grouped[Key: Hashable](trials: Iterable[Trial], key: Callable[[Trial], Key]) -> dict[Key, list[Trial]]:
     groups: dict[Key, list[Trial]] = {}
     for trial in trials:
         groups.setdefault(key(trial), []).append(trial)

@@ -14,9 +14,11 @@ from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.reading import Document, Source
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import tokenise_lines, tokenise_sentences
-
-if TYPE_CHECKING:
-    from lrlm_core.text.raw import Prepared
+lazy from lrlm_core.text.raw import Prepared
+lazy from lrlm_core.text import tables
+lazy from lrlm_core.text import alphabet
+lazy from lrlm_core.text import findings
+lazy from lrlm_core.text import raw
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,6 @@ class Reader(Settings):
 
     def text_of(self, files: Sequence[Document], line_by_line: bool = False) -> list[Document]:
         """Each file or, of a table, each row. `line_by_line` makes a row one line, even if it is empty."""
-        from lrlm_core.text import tables
-
         documents = []
         for file in files:
             name = file.name if len(files) == 1 else "a file"
@@ -72,16 +72,12 @@ class Reader(Settings):
 
     @cached_property
     def _alphabet(self) -> set[str]:
-        from lrlm_core.text import alphabet
-
         return alphabet.read(self.alphabet or "", self.language)
 
     def spellable(self, tokens: Tokens, preparation: Preparation | None) -> tuple[Tokens, int, Counter[str]]:
         """The sentences that the alphabet can spell, how many it cannot, and how many each character cost."""
         if not self.alphabet:
             return tokens, 0, Counter()
-        from lrlm_core.text import alphabet, findings
-
         kept, lost, costs = alphabet.keep_spellable(tokens, self._alphabet, ignores_punctuation=bool(preparation))
         if lost:
             self._tell(
@@ -95,8 +91,6 @@ class Reader(Settings):
 
     def corpus(self, documents: Sequence[Document], preparation: Preparation) -> "Prepared":
         """Prepare a text that decides its own spelling."""
-        from lrlm_core.text import raw
-
         prepared = raw.prepare(documents, preparation)
         prepared.tokens = prepared.findings.tokens = self.spellable(prepared.tokens, preparation)[0]
         return prepared

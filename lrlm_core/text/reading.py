@@ -14,6 +14,9 @@ import webencodings
 from lrlm_core._support import limits
 from lrlm_core._support.files import StrPath
 from lrlm_core.errors import LrlmError
+lazy import gzip
+lazy import zlib
+lazy import glob
 
 # A path ("-" is standard input), or sentences, each a string or a sequence of tokens.
 Source = StrPath | Iterable[str] | Iterable[Sequence[str]]
@@ -102,9 +105,6 @@ def read_limited(stream: IO[bytes], name: str) -> bytes:
 
 @contextmanager
 def open_gzip(path: StrPath) -> Iterator[Any]:
-    import gzip
-    import zlib
-
     try:
         with gzip.open(path) as stream:
             yield stream
@@ -129,8 +129,6 @@ def read_file(path: StrPath, encoding: str = "utf-8", name: str | None = None) -
 
 def find_files(path: StrPath) -> list[Path]:
     """The files that a path, a folder or a glob stands for, in a fixed order, less hidden ones."""
-    import glob
-
     given = Path(path).expanduser()
     matches = [given] if given.exists() else sorted(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207
     files: list[Path] = []

@@ -11,6 +11,7 @@ from lrlm_core.text.preparation import Preparation, Spelling
 from lrlm_core.text.reading import Document
 from lrlm_core.text.tokens import MARKERS, Tokens
 from lrlm_core.text.words import Detached, Tokeniser
+lazy from lrlm_core.text import first_rules
 
 _BEFORE_CAPITAL = regex.compile(r":(?<=\p{Ll}:)(?=\p{Lu})")  # As in uthe:Yebo, which is never one word.
 
@@ -51,8 +52,6 @@ class FirstRules(Rules):
     """Those of lrlm 0.1, which normalised after it split."""
 
     def __init__(self, preparation: Preparation) -> None:
-        from lrlm_core.text import first_rules
-
         self._first, self._lower, self.finished = first_rules, preparation.case == "lower", first_rules.FINISHED
         self._tokenise = partial(first_rules.tokenise, lower=self._lower, punctuation=preparation.punctuation == "keep")
 

@@ -7,6 +7,7 @@ import regex
 
 from lrlm_core.text.characters import LETTER, UNSPACED, ZERO_WIDTH_SPACE, script_class
 from lrlm_core.text.evidence import Evidence
+lazy from icu4py.breakers import WordBreaker
 
 _CHARACTER = regex.compile(r".(?:\p{ccc=9}\p{L}|\p{M})*+")  # A letter with its marks, and any that a virama stacks.
 _SAMPLE = 200_000  # Characters.
@@ -25,8 +26,6 @@ def _run_of(script: str) -> "regex.Pattern[str]":
 def _spaced(runs: Iterable[str], script: str) -> list[str]:
     if not UNSPACED[script]:
         return [" ".join(_CHARACTER.findall(run)) for run in runs]
-    from icu4py.breakers import WordBreaker
-
     return regex.sub(r" (?=\p{M})", "", " ".join(WordBreaker("\n".join(runs), "und"))).split(" \n ")
 
 

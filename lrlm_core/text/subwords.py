@@ -12,6 +12,7 @@ from lrlm_core._support import parallel
 from lrlm_core._support.arrays import Ids, offsets_of
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.tokens import EOS, MARKERS, Tokens, expand
+lazy import sentencepiece
 
 WORD_START = "▁"
 OWN_UNIT = "own"  # The tokeniser of a pretrained model.
@@ -40,8 +41,6 @@ class Subwords:
     first_space = b" "  # What comes before a sentence's first word.
 
     def __init__(self, proto: bytes) -> None:
-        import sentencepiece
-
         self.proto = proto
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=proto)
         self.pieces: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
@@ -49,8 +48,6 @@ class Subwords:
     @classmethod
     def fit(cls, tokens: Tokens, unit: str) -> "Subwords":
         """Fit as many pieces as `unit` asks for, or as the text can fill, but at least one for each character."""
-        import sentencepiece
-
         kind, size = parse_unit(unit)
         if kind == OWN_UNIT:
             raise LrlmError(f"only a pretrained model has the unit `{OWN_UNIT}`")

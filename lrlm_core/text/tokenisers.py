@@ -11,6 +11,7 @@ from lrlm_core._support.arrays import Ids
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.subwords import WORD_START, Subwords
 from lrlm_core.text.tokens import EOS, MARKERS, Tokens
+lazy from tokenizers import Tokenizer
 
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 # A byte-level tokeniser writes each byte as a character: its own, or else the next one from 256 up.
@@ -31,8 +32,6 @@ class Tokeniser(Subwords):
     """From a `tokenizer.json`. Its own ids come after the three markers, and its line end is EOS."""
 
     def __init__(self, proto: bytes) -> None:
-        from tokenizers import Tokenizer
-
         self.proto = proto
         self._own = Tokenizer.from_buffer(proto)
         self._own.no_padding()

@@ -30,6 +30,7 @@ from lrlm_core.text.tokens import (
     words_of,
 )
 from lrlm_core.text.word_list import WordList
+lazy from lrlm_core.text import raw
 
 _REMEMBERED_WORDS = 1 << 16
 
@@ -60,8 +61,6 @@ def read_tokens(source: reading.Source, preparation: Preparation | None, encodin
 
 def tokenise_sentences(documents: Sequence[reading.Document], preparation: Preparation | None) -> Tokens:
     if preparation:
-        from lrlm_core.text import raw
-
         return raw.prepare(documents, preparation).tokens
     tokens = Tokens.split(documents)
     if not tokens.lengths.any():
@@ -72,8 +71,6 @@ def tokenise_sentences(documents: Sequence[reading.Document], preparation: Prepa
 def tokenise_lines(documents: Sequence[reading.Document], preparation: Preparation | None) -> Tokens:
     """Exactly one sentence for each line, however blank or long."""
     if preparation:
-        from lrlm_core.text import raw
-
         return raw.tokenise(documents, preparation)
     return Tokens.split(documents)
 

@@ -65,7 +65,7 @@ def _loss(flat: Floats, usual: Floats, orders: list[_Order], uniform: Floats) ->
 
 def _fit(evidence: Evidence, counts: list[Ids]) -> list[list[float]]:
     """Two rows for each order, for contexts within a sentence and at its start: the discounts, then the strength."""
-    from scipy.optimize import minimize
+    from scipy.optimize import minimize  # Not lazy: a BLAS must be loaded before its threads can be limited.
 
     levels = evidence.levels
     orders: list[_Order] = []

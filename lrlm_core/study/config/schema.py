@@ -13,11 +13,8 @@ from lrlm_core.study.stages import STAGES
 from lrlm_core.text.artificial import Kind
 from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.reading import find_encoding
+lazy from lrlm_core.study.stages.base import Stage
 
-if TYPE_CHECKING:
-    from lrlm_core.study.stages.base import Stage
-
-OneStage = TypeVar("OneStage", bound="Stage")
 SplitBy = Literal["sentence", "document", "auto"]
 
 
@@ -158,7 +155,7 @@ class Config(Section):
         kinds = {name: resolve(address) for name, address in STAGES.items()}
         return {name: getattr(self, name) if kind.has_key else kind() for name, kind in kinds.items()}
 
-    def of(self, kind: type[OneStage]) -> OneStage:
+    def of[OneStage: Stage](self, kind: type[OneStage]) -> OneStage:
         """Another stage's settings."""
         return next(stage for stage in self.stages.values() if isinstance(stage, kind))
 

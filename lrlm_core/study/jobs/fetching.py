@@ -11,6 +11,7 @@ from typing import Any
 
 from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
+lazy import pooch
 
 _TIMEOUT_SECONDS = 60
 _RETRIES = 5
@@ -44,8 +45,6 @@ def _patiently(request: Callable[[], str]) -> str:
 
 
 def _download(url: str, sha256: str, folder: str) -> Path:
-    import pooch
-
     pooch.get_logger().setLevel("WARNING")
     downloader = (pooch.FTPDownloader if url.startswith("ftp:") else pooch.HTTPDownloader)(timeout=_TIMEOUT_SECONDS)
     try:

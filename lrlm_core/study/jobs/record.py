@@ -11,6 +11,7 @@ from lrlm_core import __version__
 from lrlm_core._support import files
 from lrlm_core.study.jobs.fetching import sha256_of
 from lrlm_core.study.jobs.sources import UserFile, as_planned
+lazy from importlib import metadata
 
 
 class CorpusRecord(TypedDict):
@@ -37,8 +38,6 @@ def _origin(source: Mapping[str, Any], found: Sequence[UserFile]) -> dict[str, s
 
 def write(output: Path, config: Mapping[str, Any], corpora: list[CorpusRecord], versions: Mapping[str, str]) -> None:
     """Every job checks `versions` against what it really has, and one made with others is stale."""
-    from importlib import metadata
-
     tools = {"lrlm": __version__} | {name: metadata.version(name) for name in ("snakemake", "papermill")}
     machine = {"Python": platform.python_version(), "system": f"{platform.system()} {platform.machine()}"}
     record = {

@@ -9,9 +9,10 @@ from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
 from lrlm_core.text import reading
 from lrlm_core.text.reading import Document
-
-if TYPE_CHECKING:
-    from lrlm_core.text.artificial import Language
+lazy from lrlm_core.text.artificial import Language
+lazy from lrlm_core.text import archives
+lazy from lrlm_core.study.jobs.fetching import sha256_of
+lazy from lrlm_core.decoding.rescoring import read_table
 
 
 class UserFile(TypedDict):
@@ -46,15 +47,11 @@ def as_planned(given: Sequence[UserFile]) -> Iterator[list[Path]]:
 
 
 def language_of(generate: Mapping[str, Any]) -> "Language":
-    from lrlm_core.text.artificial import Language
-
     return Language(generate["language"], generate["words"], generate["seed"])
 
 
 def _read(file: Path, name: str, member: str | None, encoding: str) -> list[Document]:
     if member is not None:
-        from lrlm_core.text import archives
-
         return [reading.decode(data, inner, encoding) for inner, data in archives.members(file, name, member)]
     if name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")):
         raise LrlmError(f"{name} is an archive; say which of its files to read with `member`")
@@ -65,8 +62,6 @@ def read(source: PlannedSource, encoding: str) -> list[Document]:
     if source["generate"]:
         return [Document("generated text", language_of(source["generate"]).text())]
     if download := source["download"]:
-        from lrlm_core.study.jobs.fetching import sha256_of
-
         if sha256_of(download) != download.name:
             raise LrlmError(f"{download} is damaged; remove it, and the study will fetch it again")
         return _read(download, source["name"], source["member"], encoding)
@@ -76,8 +71,6 @@ def read(source: PlannedSource, encoding: str) -> list[Document]:
 
 def references(given: Sequence[UserFile]) -> dict[str, str]:
     """The words of each utterance of a speech test."""
-    from lrlm_core.decoding.rescoring import read_table
-
     with as_planned(given) as paths:
         table: dict[str, str] = {}
         for path in paths:

@@ -8,6 +8,8 @@ from typing import Any
 from lrlm_core._support import files
 from lrlm_core._support.imports import resolve
 from lrlm_core.study import csv_files
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.analysis.results import rows_of
 
 
 def analyse(output: Path, analysis: str, arguments: Mapping[str, Any]) -> None:
@@ -22,8 +24,6 @@ def join(output: Path, parts: Mapping[str, Path]) -> None:
 
 def statistics(output: Path, record: Path, tables: Sequence[Path], stages: Mapping[str, str]) -> None:
     """Write each stage's statistics beside `output`, which lists them with the `tables` that they come from."""
-    from lrlm_core.study.analysis.results import Results, rows_of
-
     index = []
     for stage, address in stages.items():
         results = Results(record.parent)

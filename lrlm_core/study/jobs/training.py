@@ -20,6 +20,8 @@ from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import Encoded, VocabularySettings, read_word_list
+lazy from lrlm_core.text.words import is_word
+lazy from lrlm_core import families
 
 
 class Recipe(TypedDict):
@@ -73,15 +75,11 @@ def model_beside(scores: Path) -> Path:
 
 
 def _with_punctuation(scores: Scores, text: Tokens) -> Scores:
-    from lrlm_core.text.words import is_word
-
     marks = ~np.fromiter(map(is_word, text.words), bool)
     return replace(scores, flags=scores.flags + marks[text.ids].view(np.uint8) * PUNCTUATION)
 
 
 def _tuning(earlier: Path, text: Tokens) -> Training:
-    from lrlm_core import families
-
     model = families.load(earlier)
     ids = model.vocabulary.encode(text).ids
     return Training(model.vocabulary, ids, start_from=model, show_progress=True, documents=text.documents)

@@ -14,6 +14,8 @@ from typing import Any
 
 from lrlm_core._support import files
 from lrlm_core._support.imports import resolve
+lazy import papermill
+lazy from jupyter_client.manager import AsyncKernelManager
 
 
 def cells_of(section: Callable[[Any], None]) -> list[str]:
@@ -46,9 +48,6 @@ def execute(output: Path, frame: str, record: Path, statistics: Path, stages: Ma
 
     The kernel is this interpreter, whatever kernels are registered, and talks over files, so no ports collide.
     """
-    import papermill
-    from jupyter_client.manager import AsyncKernelManager
-
     with TemporaryDirectory(prefix="lrlm") as folder:
         kernel, source = Path(folder, "kernels", "lrlm"), Path(folder, "report.ipynb")
         kernel.mkdir(parents=True)

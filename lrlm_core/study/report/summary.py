@@ -13,6 +13,9 @@ from lrlm_core._support.imports import resolve
 from lrlm_core.errors import LrlmError
 from lrlm_core.study import csv_files
 from lrlm_core.study.running import paths
+lazy from lrlm_core.study.analysis.results import rows_of
+lazy from lrlm_core.study.report import markdown
+lazy from lrlm_core.study.report.report import Outline
 
 _CODE = "Snakefile", "lrlm_core", "rules", "studies", "workflow"
 
@@ -56,10 +59,6 @@ def _make_room(folder: Path, names: list[str], aside: Path) -> None:
 
 def write(output: Path, folder: str, record: Path, statistics: Path, stages: Mapping[str, str], workflow: str) -> None:
     """Write the summary of the `statistics` into `folder`. `output` only marks that it was done."""
-    from lrlm_core.study.analysis.results import rows_of
-    from lrlm_core.study.report import markdown
-    from lrlm_core.study.report.report import Outline
-
     outline, draft = Outline(record.parent), output.with_name("draft")
     for address in stages.values():
         resolve(address).section(outline)

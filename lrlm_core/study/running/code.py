@@ -8,6 +8,9 @@ from typing import Any
 import xxhash
 
 from lrlm_core.errors import LrlmError
+lazy from lrlm_core._support import provenance
+lazy from contextlib import suppress
+lazy from importlib import metadata
 
 PACKAGE = Path(__file__).resolve().parents[2]
 # Those whose version can change a figure. A family adds its own, in `libraries`.
@@ -24,8 +27,6 @@ def _bytes_digest(names: Iterable[str]) -> str:
 
 def snapshot() -> Code:
     """The package as it is now. A module's data and templates are the files beside it that share its name."""
-    from lrlm_core._support import provenance
-
     modules: dict[str, dict[str, Any]] = {}
     for file in sorted(PACKAGE.rglob("*.py*")):
         place = file.relative_to(PACKAGE)
@@ -50,9 +51,6 @@ def package_digest(code: Code) -> str:
 
 def installed_versions(libraries: Iterable[str]) -> dict[str, str]:
     """Of those that are installed."""
-    from contextlib import suppress
-    from importlib import metadata
-
     versions = {PYTHON: "{}.{}".format(*sys.version_info)}
     for name in libraries:
         with suppress(metadata.PackageNotFoundError):
@@ -67,8 +65,6 @@ def _is_as_planned(name: str, planned: Mapping[str, Any] | None) -> bool:
         return name not in sys.modules or planned["meaning"] == sys.modules[name].BUILT_FROM.decode()
     if _bytes_digest(planned["files"]) == planned["bytes"]:
         return True
-    from lrlm_core._support import provenance
-
     return provenance.digest(PACKAGE / file for file in planned["files"]) == planned["meaning"]
 
 

@@ -8,13 +8,11 @@ from typing import Concatenate, Generic, Literal, NamedTuple, ParamSpec
 
 from lrlm_core.model import Cost
 
-Arguments = ParamSpec("Arguments")
-
 _SHORT = 60  # Seconds. A shorter job would spend longer in a cluster's queue than running.
 
 
 @dataclass(frozen=True)
-class Kind(Generic[Arguments]):
+class Kind[**Arguments]:
     """The function gets the path to write, then its inputs and settings by name. It may write more files beside it."""
 
     rule: str

@@ -14,6 +14,7 @@ import xxhash
 from lrlm_core._support import files
 from lrlm_core.study.running import paths
 from lrlm_core.study.running.saved_plan import Job
+lazy import shutil
 
 
 class Written(NamedTuple):
@@ -115,8 +116,6 @@ class Ledger:
     def set_aside(self, name: str, started: str) -> None:
         """Move a file that is not the study's, if there is one, out of a place that the study needs."""
         if os.path.lexists(self.root / name):
-            import shutil
-
             target = self.root / paths.SET_ASIDE / started / name
             while os.path.lexists(target):
                 target = target.with_stem(f"{target.stem}-again")

@@ -11,12 +11,9 @@ from lrlm_core.study.config.schema import Config, Corpus
 from lrlm_core.study.config.values import Section
 from lrlm_core.study.running.plan import CorpusPlan
 from lrlm_core.study.runs import Contender
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
 
 __all__ = ["Config", "Corpus", "CorpusPlan", "Stage"]
 

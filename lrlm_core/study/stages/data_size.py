@@ -10,12 +10,11 @@ from lrlm_core.study.runs import Run
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.ngram import Ngram
 from lrlm_core.study.stages.rnn import Rnn
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
+lazy from lrlm_core.study.analysis.over_rounds import percent_change
 
 
 class DataSize(Stage):
@@ -33,8 +32,6 @@ class DataSize(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import over_rounds, percent_change
-
         rows = results.rounds("data_size")
         rows = rows.assign(missing_share=rows.get("missing_share", 0)).fillna({"missing_share": 0})
         sizes = over_rounds(rows, "fraction", "best", ("model",), means=["missing_share"])

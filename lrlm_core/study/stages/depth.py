@@ -11,12 +11,11 @@ from lrlm_core.study.config.values import Count, Grid, Hidden
 from lrlm_core.study.runs import Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.rnn import Rnn
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
+lazy from lrlm_core.study.analysis.over_rounds import percent_change
 
 
 class Depth(Stage):
@@ -31,8 +30,6 @@ class Depth(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import over_rounds, percent_change
-
         depths = over_rounds(results.rounds("depth"), "depth", against="best")
         means = depths.groupby("corpus", sort=False)["perplexity"]
         return {"depth": depths, "depth_spread": percent_change(means.max(), means.min()).to_frame("percent")}

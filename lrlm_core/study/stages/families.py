@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from lrlm_core.study.analysis.mixtures import mixtures
 from lrlm_core.study.stages.base import CorpusPlan, Stage
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import BITS
+lazy from lrlm_core.study.analysis.over_rounds import gain_of_mixture
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 class Families(Stage):
@@ -24,8 +24,6 @@ class Families(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import BITS, gain_of_mixture, over_rounds
-
         rows, keys = results.rounds("families"), ["corpus", "model", "unit", "round", "fraction"]
         models = over_rounds(rows, "model", "first", (), BITS, ["weight"])
         timed = rows.join(results.rounds("timings").groupby(keys)["cpu_seconds"].sum(), on=keys, how="inner")

@@ -10,12 +10,12 @@ from lrlm_core.study.analysis.mixtures import mixtures
 from lrlm_core.study.config.values import Count, Fraction, Grid
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.subwords import Subwords
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy import pandas as pd
+lazy from lrlm_core.study.analysis.over_rounds import BITS
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 def _overtakes(words: Any, gaps: Any) -> dict[str, Any]:
@@ -48,10 +48,6 @@ class LearningCurves(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        import pandas as pd
-
-        from lrlm_core.study.analysis.over_rounds import BITS, over_rounds
-
         curves = over_rounds(results.rounds("learning_curves"), "model", "first", ("fraction",), BITS, ["words"])
         gaps = curves.assign(gap=curves[BITS] - curves.groupby(["corpus", "fraction"])[BITS].transform("first"))
         rivals = gaps[~gaps["model"].isin(["subword-ngram", "subword-mixture"])]

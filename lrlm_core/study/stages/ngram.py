@@ -11,12 +11,12 @@ from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Grid, Order
 from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import as_chosen
+lazy from lrlm_core.study.analysis.over_rounds import best_of
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 def _with_probabilities(name: str) -> str:
@@ -44,8 +44,6 @@ class Ngram(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import as_chosen, best_of, over_rounds
-
         orders = over_rounds(rows := results.rounds("ngram"), "order", against="previous")
         near = orders[orders["above_best"] <= 2].groupby("corpus", sort=False)["order"].min()
         best = best_of(orders)[["order"]].assign(perplexity=as_chosen(rows), lowest_order_within_2_percent=near)

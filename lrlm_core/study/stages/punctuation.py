@@ -8,12 +8,12 @@ from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Some
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.rnn import Rnn
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy import pandas as pd
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
+lazy from lrlm_core.study.analysis.over_rounds import percent_change
 
 
 class Punctuation(Stage):
@@ -32,10 +32,6 @@ class Punctuation(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        import pandas as pd
-
-        from lrlm_core.study.analysis.over_rounds import over_rounds, percent_change
-
         rows = results.rounds("punctuation")
         kept = rows[rows["variant"] == "keep"]
         words_only = kept.assign(variant="keep, words only", perplexity=kept["words_only_perplexity"])

@@ -11,12 +11,10 @@ from lrlm_core.study.runs import Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.ngram import Ngram
 from lrlm_core.study.stages.rnn import Recipe, Rnn
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 class Recipes(Stage):
@@ -35,8 +33,6 @@ class Recipes(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import over_rounds
-
         return {"recipes": over_rounds(results.rounds("recipes").fillna({"recipe": "5-gram"}), "recipe", "first")}
 
     @staticmethod

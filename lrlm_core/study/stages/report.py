@@ -3,9 +3,7 @@
 from typing import TYPE_CHECKING
 
 from lrlm_core.study.stages.base import Stage
-
-if TYPE_CHECKING:
-    from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.report.report import Report
 
 
 class ReportStage(Stage):

@@ -11,12 +11,12 @@ from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Count, Grid, Hidden, Threads
 from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import as_chosen
+lazy from lrlm_core.study.analysis.over_rounds import best_of
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 def _recipe(name: str) -> str:
@@ -59,8 +59,6 @@ class Rnn(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import as_chosen, best_of, over_rounds
-
         sizes = over_rounds(rows := results.rounds("rnn"), "hidden", against="previous")
         last_step = sizes[sizes["hidden"] == sizes["hidden"].max()].set_index("corpus")["change_in_mean"]
         best = best_of(sizes)[["hidden", "lead"]].assign(perplexity=as_chosen(rows), last_step=last_step)

@@ -10,12 +10,12 @@ from lrlm_core.study.config.values import Count, Fraction, Grid, Order, Some
 from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.ngram import Method
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import best_of
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
+lazy from lrlm_core.study.analysis.over_rounds import percent_change
 
 
 class Smoothing(Stage):
@@ -41,8 +41,6 @@ class Smoothing(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import best_of, over_rounds, percent_change
-
         rows = results.rounds("smoothing")
         methods = over_rounds(rows, "smoothing", "best", ("fraction",))
         methods["rank"] = methods.groupby(["corpus", "fraction"])["perplexity"].rank(method="min")

@@ -13,12 +13,12 @@ from lrlm_core.study.stages.neural import Neural
 from lrlm_core.study.stages.ngram import Ngram
 from lrlm_core.study.stages.rnn import Rnn
 from lrlm_core.study.trials import model_name
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import BITS
+lazy from lrlm_core.study.analysis.over_rounds import chosen_by_validation
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 class Subwords(Stage):
@@ -65,8 +65,6 @@ class Subwords(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import BITS, chosen_by_validation, over_rounds
-
         rows = chosen_by_validation(results.rounds("subwords"), "unit")
         return {"subwords": over_rounds(rows, "unit", "first", ("model",), BITS)}
 

@@ -16,9 +16,7 @@ from lrlm_core.study.runs import Contender
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.choose import picking, planning, training
 from lrlm_core.study.stages.choose.lanes import LANES
-
-if TYPE_CHECKING:
-    from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.report.report import Report
 
 MINUTES = 30
 

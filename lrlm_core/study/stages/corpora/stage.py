@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.corpora import analysis
-
-if TYPE_CHECKING:
-    from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.report.report import Report
 
 
 class Cleaning(Stage):

@@ -15,12 +15,9 @@ from lrlm_core.study.runs import Contender
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.final import analysis, publishing, retraining, selection
 from lrlm_core.study.trials import model_name
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
 
 SELECT = Kind("select", selection.select, f"{CORPUS}/selection.json")
 RETRAIN = Kind(

@@ -10,12 +10,11 @@ from lrlm_core.study.analysis.mixtures import mixtures
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.cross_validation import word_scores
 from lrlm_core.study.stages.interpolation import analysis
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import gain_of_mixture
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 class Interpolation(Stage):
@@ -29,8 +28,6 @@ class Interpolation(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import gain_of_mixture, over_rounds
-
         models = over_rounds(results.rounds("mixtures"), "model", "best", means=["weight"])
         weights = over_rounds(results.rounds("interpolation"), "weight", "first").drop(
             columns=["best", "above_best", "lead"]

@@ -12,9 +12,7 @@ from lrlm_core.study.running.plan import table_path
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.final.stage import Final
 from lrlm_core.study.stages.keyboard import analysis
-
-if TYPE_CHECKING:
-    from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.report.report import Report
 
 
 class Keyboard(Stage):

@@ -17,12 +17,10 @@ from lrlm_core.study.stages.final.publishing import BEST
 from lrlm_core.study.stages.models import jobs
 from lrlm_core.study.stages.models.entries import Entry
 from lrlm_core.study.trials import is_built_in
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.stages.models import statistics
 
 TAKE_SCORES = Kind("take_scores", jobs.take_scores, f"{CORPUS}/external/{{model}}.scores", priority=1)
 
@@ -102,8 +100,6 @@ class Models(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.stages.models import statistics
-
         return statistics.of(results)
 
     @staticmethod

@@ -14,6 +14,10 @@ from lrlm_core.study.csv_files import Row
 from lrlm_core.study.jobs import sources
 from lrlm_core.study.jobs.sources import UserFile, as_planned
 from lrlm_core.study.stages.final.publishing import file_of
+lazy from lrlm_core.decoding import recognition
+lazy from lrlm_core.decoding import tuning
+lazy from lrlm_core.decoding.emissions import Emissions
+lazy from lrlm_core.decoding.labels import Labels
 
 
 def decode(
@@ -26,10 +30,6 @@ def decode(
     language: str | None,
 ) -> None:
     """`given` has the `emissions`, the `labels` and any emissions to `tune` on."""
-    from lrlm_core.decoding import recognition, tuning
-    from lrlm_core.decoding.emissions import Emissions
-    from lrlm_core.decoding.labels import Labels
-
     with as_planned(list(given.values())):
         labels, loaded = Labels(given["labels"]["path"], language), families.load(file_of(card, model))
         heard = {name: Emissions(given[name]["path"], labels) for name in ("emissions", "tune") if name in given}

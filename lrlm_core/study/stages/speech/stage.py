@@ -10,9 +10,7 @@ from lrlm_core.study.running.kind import Kind, Needs
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.final.stage import Final
 from lrlm_core.study.stages.speech import jobs
-
-if TYPE_CHECKING:
-    from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.report.report import Report
 
 DECODE = Kind("decode", jobs.decode, f"{CORPUS}/speech/{{model}}.json")
 _SECONDS_PER_BYTE = 1e-5

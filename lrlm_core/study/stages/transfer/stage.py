@@ -14,12 +14,12 @@ from lrlm_core.study.runs import Run
 from lrlm_core.study.stages.base import Config, Corpus, CorpusPlan, Stage
 from lrlm_core.study.stages.subwords import Subwords
 from lrlm_core.study.stages.transfer import jobs
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.analysis.over_rounds import BITS
+lazy from lrlm_core.study.analysis.over_rounds import chosen_by_validation
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 PRETRAIN = Kind("pretrain", jobs.pretrain, f"{CORPUS}/pretrained/{{family}}.lm", priority=1, trains=True)
 
@@ -80,8 +80,6 @@ class Transfer(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.analysis.over_rounds import BITS, chosen_by_validation, over_rounds
-
         rows = results.rounds("transfer")
         rows = chosen_by_validation(rows.assign(pretrained=rows["pretrained"].notna()), "fraction", "pretrained")
         return {"transfer": over_rounds(rows, "pretrained", "first", ("model", "fraction"), BITS, ["words"])}

@@ -23,6 +23,7 @@ from lrlm_core.study.stages.final.publishing import BEST, assembled
 from lrlm_core.text import splits
 from lrlm_core.text.tokens import first_words
 from lrlm_core.text.vocabulary import VocabularySettings
+lazy from lrlm_core.decoding.keyboard import type_out
 
 _TYPED_WORDS = 40
 _MUCH_SHARED, _MUCH_DAMAGED = 0.2, 0.02  # Shares of the evaluation set's words, and of the corpus' sentences.
@@ -59,8 +60,6 @@ def _described(model: Model) -> str:
 
 def use(output: Path, corpus: Path, selection: Path, runs: Mapping[str, Path]) -> None:
     """What the recommended model and the best n-gram are, and how long the former takes over a key."""
-    from lrlm_core.decoding.keyboard import type_out
-
     chosen = json.loads(selection.read_bytes())
     model, size = assembled(chosen["best"], chosen, runs)
     row = {"model": chosen["best"], "description": _described(model), "megabytes": size / 1e6}

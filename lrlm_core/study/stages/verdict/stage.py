@@ -10,12 +10,10 @@ from lrlm_core.study.running.plan import table_path
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.final.stage import Final
 from lrlm_core.study.stages.verdict import jobs
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from lrlm_core.study.analysis.results import Results
-    from lrlm_core.study.report.report import Report
+lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.results import Results
+lazy from lrlm_core.study.report.report import Report
+lazy from lrlm_core.study.stages.verdict import answers
 
 USE = Kind("use", jobs.use, f"{CORPUS}/use.json")
 
@@ -41,8 +39,6 @@ class Verdict(Stage):
 
     @staticmethod
     def statistics(results: "Results") -> dict[str, "DataFrame"]:
-        from lrlm_core.study.stages.verdict import answers
-
         gains = results.read("tables/gains.csv")
         return {"verdict": answers.gathered(results)} | ({"gains": gains} if len(gains) else {})
 
