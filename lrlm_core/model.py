@@ -48,7 +48,7 @@ class Passage(NamedTuple):
     text: Tokens | None = None  # What the ids were made from.
 
     @classmethod
-    def of(cls, text: Tokens, ids: Ids, boundary: Mask | None = None) -> "Passage":
+    def of(cls, text: Tokens, ids: Ids, boundary: Mask | None = None) -> Passage:
         return cls(ids, document_offsets(ids, text.documents), boundary, text)
 
 
@@ -79,12 +79,12 @@ class Training:
     ids: Ids
     valid: Encoded | None = None
     schedule: Any = None  # An earlier model's info["schedule"], to follow in place of validation.
-    start_from: "Model | None" = None  # A model of the same shape to go on training.
+    start_from: Model | None = None  # A model of the same shape to go on training.
     show_progress: bool = False
     documents: Ints | None = None  # The number of each training sentence's document.
     valid_documents: Ints | None = None
 
-    def validated_on(self, valid: Tokens) -> "Training":
+    def validated_on(self, valid: Tokens) -> Training:
         return replace(self, valid=self.vocabulary.encode(valid), valid_documents=valid.documents)
 
     def offsets(self, context: str, of_valid: bool = False) -> Ints:
@@ -295,7 +295,7 @@ class Model(ABC):
         totals = self.follow(*self.unfed(state), [*runs, (WORD_END,)])[1].sum(axis=1, dtype=np.float64)
         return totals[:-1] - max(totals[-1], -300)
 
-    def parts(self) -> Iterator[tuple["Model", float]]:
+    def parts(self) -> Iterator[tuple[Model, float]]:
         """The models of one family each that it is made of, with their weights."""
         yield self, 1.0
 

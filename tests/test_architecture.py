@@ -32,7 +32,9 @@ def part_of(file):
 
 def imports_of(file):
     """The parts of the package that a file imports, within functions too."""
-    for module, names in re.findall(r"^\s*(?:lazy )?from lrlm_core\.?(\w*)\S* c?import (.*)", file.read_text(), re.MULTILINE):
+    for module, names in re.findall(
+        r"^\s*(?:lazy )?from lrlm_core\.?(\w*)\S* c?import (.*)", file.read_text(), re.MULTILINE
+    ):
         yield from [module] if module else set(re.findall(r"\w+", names)) & set(RANKS)
 
 
@@ -60,7 +62,9 @@ def test_every_library_that_can_change_a_figure_is_tracked():
     )
     harmless += " lrlm_core rapidfuzz webencodings"
     sources = "\n".join(file.read_text() for file in FILES if file.suffix == ".py")
-    imported = {a or b for a, b in re.findall(r"^ *(?:lazy )?(?:from (\w+)\S* import |import (\w+))", sources, re.MULTILINE)}
+    imported = {
+        a or b for a, b in re.findall(r"^ *(?:lazy )?(?:from (\w+)\S* import |import (\w+))", sources, re.MULTILINE)
+    }
     declared = {library for name in families.TRAINABLE for library in families.declared(name).libraries}
     assert imported - set(sys.stdlib_module_names) - set(harmless.split()) == {*code.LIBRARIES, *declared}
 
@@ -85,7 +89,9 @@ def test_a_files_meaning_is_its_syntax_tree_less_its_docstrings():
 )
 def test_heavy_libraries_stay_at_home(library, home):
     assert {
-        part_of(file) for file in FILES if re.search(rf"^\s*(lazy )?(import|from) {library}\b", file.read_text(), re.MULTILINE)
+        part_of(file)
+        for file in FILES
+        if re.search(rf"^\s*(lazy )?(import|from) {library}\b", file.read_text(), re.MULTILINE)
     } == home
 
 

@@ -1,10 +1,11 @@
 """Sizes beyond which lrlm refuses at once. Each is well above what an under-resourced corpus needs."""
 
-from lrlm_core.errors import LrlmError
 lazy import os
 lazy import resource
 lazy from contextlib import suppress
 lazy from pathlib import Path
+
+from lrlm_core.errors import LrlmError
 
 ORDER = 32
 VOCABULARY = 20_000_000

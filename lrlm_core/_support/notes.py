@@ -1,4 +1,5 @@
 """Telling the user what was decided for them, on standard error or through a program's own logging."""
+
 lazy import logging
 
 

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from typing import TypeVar
+
 lazy from threadpoolctl import threadpool_limits
 
 MOST_THREADS = 8  # The kernels are bound by memory beyond this.
@@ -17,7 +17,9 @@ def cores() -> int:
     return max(1, min(available, int(asked) if asked.isdigit() else MOST_THREADS))
 
 
-def in_order[Item, Result](work: Callable[[Item], Result], items: Iterable[Item], use: Callable[[Result], object]) -> None:
+def in_order[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], use: Callable[[Result], object]
+) -> None:
     """For results too large to hold all at once: each thread waits for its turn, and then uses its own."""
     turns, done, has_failed = threading.Condition(), 0, False
 
@@ -40,7 +42,9 @@ def in_order[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]
     run_all(take_turn, enumerate(items))
 
 
-def run_all[Item, Result](work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> list[Result]:
+def run_all[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> list[Result]:
     """`map` on threads, this one among them. If items fail, the earliest one's error is raised."""
     numbered = list(enumerate(items))
     waiting = iter(numbered)

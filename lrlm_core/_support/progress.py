@@ -2,6 +2,7 @@
 
 import math
 import sys
+
 lazy from tqdm import tqdm
 
 
@@ -33,7 +34,7 @@ class Progress:
         elif self._shown:
             print(message, file=sys.stderr, flush=True)
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
+lazy from numbers import Integral, Real
 
 from lrlm_core.errors import LrlmError
-lazy from numbers import Integral
-lazy from numbers import Real
 
 
 def option(

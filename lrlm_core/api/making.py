@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lrlm_core import families
 from lrlm_core._support import files, limits, notes
@@ -19,10 +19,10 @@ from lrlm_core.text.reading import Source
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import VocabularySettings, read_word_list
 lazy from lrlm_core.mixing.combination import Combination
-lazy from lrlm_core.ngram.model import NgramModel
 lazy from lrlm_core.mixing.combining import combine
 lazy from lrlm_core.mixing.mixture import Mixture
 lazy from lrlm_core.ngram import pruning
+lazy from lrlm_core.ngram.model import NgramModel
 
 _LEAST_SHARE_OF_COST = 0.4  # A family's estimate of its memory is generous, since clusters are asked for it.
 
@@ -127,7 +127,7 @@ def mix(
     weights: Sequence[float] | None = None,
     as_is: bool = False,
     **options: Any,
-) -> "Combination":
+) -> Combination:
     """Interpolate models: token by token if they have one unit, else word by word. Give `valid` or `weights`.
 
     Args:
@@ -153,7 +153,7 @@ def mix(
 
 def prune(
     model: Model | StrPath, threshold: float | None = None, *, megabytes: float | None = None, suffix: str = ".lm"
-) -> "NgramModel":
+) -> NgramModel:
     """Make an n-gram model smaller, by Stolcke's entropy pruning.
 
     Args:

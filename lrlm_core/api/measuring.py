@@ -1,7 +1,7 @@
 """The operations that measure a model."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lrlm_core import families
 from lrlm_core._support.files import StrPath
@@ -11,9 +11,8 @@ from lrlm_core.evaluation.scores import Scores
 from lrlm_core.model import Model
 from lrlm_core.text.reading import Source
 from lrlm_core.text.tokens import Tokens
+lazy from lrlm_core.evaluation import comparison, score_files
 lazy from lrlm_core.evaluation.comparison import Comparison
-lazy from lrlm_core.evaluation import comparison
-lazy from lrlm_core.evaluation import score_files
 
 
 def evaluate(
@@ -75,7 +74,7 @@ def compare(
     adapt: bool = False,
     as_is: bool = False,
     **options: Any,
-) -> "Comparison":
+) -> Comparison:
     """Compare models on one text, with paired intervals, or say why they cannot be compared.
 
     Args:

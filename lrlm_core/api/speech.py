@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,15 +15,11 @@ from lrlm_core.evaluation.scores import Scores
 from lrlm_core.model import Model
 from lrlm_core.text import reading
 from lrlm_core.text.reader import Reader
-lazy from lrlm_core.decoding.recognition import Decoded
-lazy from lrlm_core.decoding.rescoring import Rescored
-lazy from lrlm_core.decoding.rescoring import Table
-lazy from lrlm_core.decoding import recognition
+lazy from lrlm_core.decoding import exports, recognition, rescoring
 lazy from lrlm_core.decoding.emissions import Emissions
 lazy from lrlm_core.decoding.labels import Labels
-lazy from lrlm_core.decoding.rescoring import read_table
-lazy from lrlm_core.decoding import rescoring
-lazy from lrlm_core.decoding import exports
+lazy from lrlm_core.decoding.recognition import Decoded
+lazy from lrlm_core.decoding.rescoring import Rescored, Table, read_table
 
 
 def decode(
@@ -31,12 +27,12 @@ def decode(
     emissions: StrPath | Mapping[str, Any],
     labels: StrPath | Sequence[str] | Mapping[str, int],
     *,
-    references: "Table | None" = None,
+    references: Table | None = None,
     tune: StrPath | Mapping[str, Any] | None = None,
     language: str | None = None,
     encoding: str = "utf-8",
     **options: Any,
-) -> "Decoded":
+) -> Decoded:
     """Turn a CTC recogniser's output into words, by beam search.
 
     Args:
@@ -68,18 +64,18 @@ def decode(
 
 def rescore(
     model: Model | StrPath,
-    nbest: "Table",
+    nbest: Table,
     *,
-    ac_cost: "Table | None" = None,
-    lm_cost: "Table | None" = None,
-    graph_cost: "Table | None" = None,
+    ac_cost: Table | None = None,
+    lm_cost: Table | None = None,
+    graph_cost: Table | None = None,
     old_lm: Model | StrPath | None = None,
-    references: "Table | None" = None,
-    tune: "Table | None" = None,
+    references: Table | None = None,
+    tune: Table | None = None,
     encoding: str = "utf-8",
     as_is: bool = False,
     **options: Any,
-) -> "Rescored":
+) -> Rescored:
     """Choose each utterance's hypothesis of least cost. Costs are negative natural logarithms.
 
     Args:
@@ -105,7 +101,8 @@ def rescore(
         >>> lrlm.rescore(model, ["utt-1 ekhaya ngiya", "utt-2 ngiya ekhaya"]).best
         {'utt': 'ngiya ekhaya'}
     """
-    def table(source: "Table | None") -> dict[str, str] | None:
+
+    def table(source: Table | None) -> dict[str, str] | None:
         return None if source is None else rescoring.read_table(source, encoding)
 
     def costs_by(scorer: Model, texts: list[str]) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lrlm_core._support.files import StrPath
 from lrlm_core.api.inputs import lines, model_of, sentences_of
@@ -10,11 +10,9 @@ from lrlm_core.errors import LrlmError
 from lrlm_core.model import Model
 from lrlm_core.text.reader import Reader
 from lrlm_core.text.reading import Source
-lazy from lrlm_core.decoding.keyboard import Typed
+lazy from lrlm_core.decoding import prediction, sampling
+lazy from lrlm_core.decoding.keyboard import KeyboardSettings, Typed, measure
 lazy from lrlm_core.decoding.prediction import Suggestion
-lazy from lrlm_core.decoding import prediction
-lazy from lrlm_core.decoding import keyboard
-lazy from lrlm_core.decoding import sampling
 
 
 def predict(
@@ -25,7 +23,7 @@ def predict(
     top: int = 3,
     any_word: bool = False,
     as_is: bool = False,
-) -> list["Suggestion"]:
+) -> list[Suggestion]:
     """Suggest the next word.
 
     Args:
@@ -53,7 +51,7 @@ def predict(
     return prediction.after(model, sentences, any_word).suggest(prefix, top)
 
 
-def keyboard(model: Model | StrPath, text: Source, *, as_is: bool = False, **options: Any) -> "Typed":
+def keyboard(model: Model | StrPath, text: Source, *, as_is: bool = False, **options: Any) -> Typed:
     """Type a text on a keyboard that offers the model's suggestions, tapping each word as soon as it is offered.
 
     Args:
@@ -72,8 +70,8 @@ def keyboard(model: Model | StrPath, text: Source, *, as_is: bool = False, **opt
         0.85
     """
     model, reader = model_of(model), Reader.taken_from(options)
-    settings = keyboard.KeyboardSettings.from_mapping(options)
-    return keyboard.measure(model, sentences_of(model.vocabulary, text, reader, as_is), settings)
+    settings = KeyboardSettings.from_mapping(options)
+    return measure(model, sentences_of(model.vocabulary, text, reader, as_is), settings)
 
 
 def sample(

@@ -73,7 +73,7 @@ def _score(
             show(f"{names[index]}\t{log_prob:.6f}{endings[kind]}" for index, log_prob, kind in rows)
         else:
             columns = scores.sentence_log_probs, scores.offsets[1:] - scores.offsets[:-1], scores.by_sentence(unknown)
-            show(map("{:.6f}\t{}\t{:.0f}".format, *(column.tolist() for column in columns)))
+            show(map("{:.6f}\t{}\t{:.0f}".format, *(column.tolist() for column in columns), strict=True))
 
 
 def _compare_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:

@@ -9,9 +9,8 @@ from lrlm_core import api
 from lrlm_core.cli.command import Command, add_as_is, add_settings, show, tell
 from lrlm_core.decoding.rescoring import RescoreSettings, read_table
 from lrlm_core.evaluation.error_rates import ErrorRate
+lazy from lrlm_core.decoding.exports import PROGRAMS, ExportSettings
 lazy from lrlm_core.decoding.recognition import DecodeSettings
-lazy from lrlm_core.decoding.exports import PROGRAMS
-lazy from lrlm_core.decoding.exports import ExportSettings
 
 _TABLES = "ac_cost", "lm_cost", "graph_cost", "references"  # Each may be given once more, for the utterances of --tune.
 

@@ -5,17 +5,14 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+lazy import subprocess
 
 from lrlm_core.cli.command import Command, add_settings, show, tell
-lazy from lrlm_core.text.reader import Reader
 lazy from lrlm_core.study.config import starter
-lazy from lrlm_core.study.running import launcher
-lazy import subprocess
-lazy from lrlm_core.study.running import paths
-lazy from lrlm_core.study.stages.choose.stage import MINUTES
-lazy from lrlm_core.study.stages.choose.stage import WITHOUT_PYTORCH
-lazy from lrlm_core.study.stages.choose.stage import Choose
+lazy from lrlm_core.study.running import launcher, paths
+lazy from lrlm_core.study.stages.choose.stage import MINUTES, WITHOUT_PYTORCH, Choose
 lazy from lrlm_core.study.stages.verdict import answers
+lazy from lrlm_core.text.reader import Reader
 
 
 def _init_arguments(parser: ArgumentParser, _: Sequence[str]) -> None:

@@ -29,7 +29,7 @@ class Emissions:
             self.name = str(given)
             try:
                 given = np.load(given)
-            except (ValueError, EOFError, zipfile.BadZipFile):
+            except ValueError, EOFError, zipfile.BadZipFile:
                 given = None  # type: ignore[assignment]
         if not isinstance(given, Mapping):
             raise LrlmError(f"{self.name} must be an .npz file with an array for each utterance, as numpy.savez writes")

@@ -9,8 +9,7 @@ from lrlm_core.model import Model
 from lrlm_core.ngram.model import NgramModel
 from lrlm_core.text import reading
 from lrlm_core.text.tokens import EOS, MARKERS
-lazy from lrlm_core.text import raw
-lazy from lrlm_core.text import rules
+lazy from lrlm_core.text import raw, rules
 
 END = MARKERS[EOS]
 _SHORTLIST = 3  # The words that the guides of a mixture propose, for each one that is shown.

@@ -61,7 +61,7 @@ def _costs_for(keys: Sequence[str], table: Mapping[str, str], what: str) -> Floa
     for key in keys:
         try:
             costs.append(float(table[key]))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             costs.append(math.nan)
         if not math.isfinite(costs[-1]):
             raise LrlmError(f"the {what} give no number for the hypothesis {key}")

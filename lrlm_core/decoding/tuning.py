@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from lrlm_core._support.arrays import Floats, offsets_of
 from lrlm_core.errors import LrlmError
 from lrlm_core.evaluation.error_rates import word_errors
-lazy from scipy.optimize import minimize
 
 _PULL = 0.03  # Towards the starting weights, in errors for a squared change of one.
 _SHARPNESS = 0.5, 1.0, 2.0

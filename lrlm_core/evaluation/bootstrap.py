@@ -7,12 +7,11 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtri, stdtrit
 
 from lrlm_core._support.arrays import Floats, Ints
 from lrlm_core.evaluation.scores import Scores
 from lrlm_core.text.splits import effective_count
-lazy from scipy.special import ndtri
-lazy from scipy.special import stdtrit
 
 FEWEST_SENTENCES = 20
 FEWEST_GROUPS = 5  # Of equal size, or as many unequal ones as are worth that.

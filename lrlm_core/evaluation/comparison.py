@@ -37,7 +37,7 @@ class Difference(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, bootstrap: Bootstrap, model: str, own: Floats, baseline: str, other: Floats) -> "Difference":
+    def of(cls, bootstrap: Bootstrap, model: str, own: Floats, baseline: str, other: Floats) -> Difference:
         """From both models' figures on the same resamples."""
         return cls(model, baseline, float(own[0] - other[0]), *bootstrap.interval(100 * (own / other - 1)))
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from rapidfuzz.distance import Levenshtein
 
 from lrlm_core._support.arrays import Ints
 from lrlm_core.evaluation.bootstrap import Bootstrap
-lazy from rapidfuzz.distance import Levenshtein
 
 _RESAMPLES = 1000
 

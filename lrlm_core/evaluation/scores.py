@@ -48,22 +48,20 @@ class Scores:
     boundaries: Floats | None = None  # As in `Scored`. With them, scores can be mixed across units.
 
     @classmethod
-    def of(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None, adapt: bool = False) -> "Scores":
+    def of(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None, adapt: bool = False) -> Scores:
         encoded = encoded or model.vocabulary.encode(tokens)
         scores = cls.given(reading.log_probs(model, tokens, encoded.ids, adapt), model.vocabulary, tokens, encoded)
         return replace(scores, signature=model.signature + "|adapt" * adapt)
 
     @classmethod
-    def with_boundaries(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None) -> "Scores":
+    def with_boundaries(cls, model: Model, tokens: Tokens, encoded: Encoded | None = None) -> Scores:
         encoded = encoded or model.vocabulary.encode(tokens)
         log_probs, boundaries = model.read(Passage.of(tokens, encoded.ids, model.vocabulary.boundary))
         scores = cls.given(log_probs, model.vocabulary, tokens, encoded)
         return replace(scores, signature=model.signature, boundaries=boundaries)
 
     @classmethod
-    def given(
-        cls, log_probs: Floats, vocabulary: Vocabulary, tokens: Tokens, encoded: Encoded | None = None
-    ) -> "Scores":
+    def given(cls, log_probs: Floats, vocabulary: Vocabulary, tokens: Tokens, encoded: Encoded | None = None) -> Scores:
         """Label log-probabilities of a text's tokens in some vocabulary."""
         ids, unknown, scored = encoded or vocabulary.encode(tokens)
         flags = scored.view(np.uint8) + unknown.view(np.uint8) * UNKNOWN + (ids == EOS).view(np.uint8) * END
@@ -72,7 +70,7 @@ class Scores:
             scores = replace(scores, word_starts=vocabulary.word_starts(ids))
         return replace(scores, characters=tokens.characters()) if vocabulary.spells else scores
 
-    def tied_to(self, tokens: Tokens) -> "Scores":
+    def tied_to(self, tokens: Tokens) -> Scores:
         """With what a comparison across units needs to know of the text that was scored.
 
         A word model that knows every word of the text pays for all its characters too.
@@ -135,7 +133,7 @@ class Scores:
     def bits_per_character(self) -> float | None:
         return None if self.characters is None else -self.log_prob * math.log2(10) / int(self.characters.sum())
 
-    def without(self, flag: int) -> "Scores":
+    def without(self, flag: int) -> Scores:
         """The same scores, not counting the tokens that have `flag`."""
         flags = self.flags - (self.having(flag) & self.scored).view(np.uint8) * SCORED
         return replace(self, flags=flags, signature=f"{self.signature}|without:{flag}")

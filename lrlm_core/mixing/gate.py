@@ -1,9 +1,9 @@
 """Mixture weights that depend on the context: a softmax over how well each model did on the last few words."""
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from lrlm_core._support.arrays import Floats, Mask
-lazy from scipy.optimize import minimize
 
 LOOK_BACK = 2  # Words, within the sentence.
 _PULL = 3.0  # Towards constant weights, so that a short validation text is not overfitted.

@@ -20,7 +20,7 @@ class Member(NamedTuple):
     union_ids: Ids  # For each of the model's own words.
 
     @classmethod
-    def of(cls, union: Vocabulary, own: Vocabulary) -> "Member":
+    def of(cls, union: Vocabulary, own: Vocabulary) -> Member:
         ids = np.maximum(own.find(union.lexicon), UNK)
         log_shares = np.where(ids == UNK, -np.log10((ids == UNK).sum()), 0).astype(np.float32)
         return cls(ids, log_shares, union.find(own.lexicon))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -24,10 +24,8 @@ from lrlm_core.neural.settings import (
     width_for,
 )
 from lrlm_core.text.vocabulary import Vocabulary
+lazy from lrlm_core.neural import devices, fitting, scoring
 lazy from lrlm_core.neural.network import Backbone
-lazy from lrlm_core.neural import devices
-lazy from lrlm_core.neural import scoring
-lazy from lrlm_core.neural import fitting
 
 _POINTER_SECONDS = 1e-5  # For each token.
 
@@ -48,7 +46,7 @@ class NetworkModel(Model):
 
     adapting_rate = 1e-4
 
-    def __init__(self, vocabulary: Vocabulary, info: Header, network: "Backbone") -> None:
+    def __init__(self, vocabulary: Vocabulary, info: Header, network: Backbone) -> None:
         super().__init__(vocabulary, info)
         self.network = network.eval().requires_grad_(False)
         self._shared_step: _Step | None = None

@@ -147,7 +147,7 @@ class Trainer:
         try:
             saved = torch.load(checkpoint, self._device, weights_only=True)
             matches = saved["fingerprint"] == fingerprint
-        except (RuntimeError, pickle.UnpicklingError, EOFError, LookupError, TypeError):
+        except RuntimeError, pickle.UnpicklingError, EOFError, LookupError, TypeError:
             raise LrlmError(f"{checkpoint} is not a whole checkpoint") from None
         if not matches:
             raise LrlmError(f"{checkpoint} was made with other text or settings; repeat those, or leave out --resume")

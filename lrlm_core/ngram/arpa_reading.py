@@ -186,7 +186,7 @@ class _Reader:
             if len(vocabulary) != len(lexicon) or vocabulary.find(lexicon).min() < 0:
                 raise ValueError("the pieces are not the 1-grams")
             return vocabulary, bool(extras["normalised"])
-        except (ValueError, TypeError, LookupError, RuntimeError):
+        except ValueError, TypeError, LookupError, RuntimeError:
             self.fail(self.data.find(COMMENT), "lrlm's comment is damaged, or does not match the 1-grams")
 
     def all_words(self, unigrams: Table) -> Table:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
+lazy import gzip
 
 from lrlm_core._support import files, parallel
 from lrlm_core._support.files import StrPath
@@ -12,7 +13,6 @@ from lrlm_core._support.storage import Header
 from lrlm_core.ngram._formatting import Formatter
 from lrlm_core.ngram.trie import Trie
 from lrlm_core.text.vocabulary import Vocabulary
-lazy import gzip
 
 COMMENT = b"# lrlm "  # Starts the lines, before \data\, that hold what ARPA itself cannot.
 _COMMENT_BYTES = 1000  # On one line. Some readers have a fixed buffer.

@@ -15,7 +15,7 @@ class Table(NamedTuple):
     log_probs: Floats
     backoffs: Floats
 
-    def with_rows(self, grams: Ids, log_probs: Floats) -> "Table":
+    def with_rows(self, grams: Ids, log_probs: Floats) -> Table:
         """With more n-grams, which cost nothing to back off from."""
         backoffs = np.pad(self.backoffs, (0, len(grams)))
         return Table(np.concatenate((self.grams, grams)), np.concatenate((self.log_probs, log_probs)), backoffs)

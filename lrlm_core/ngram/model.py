@@ -21,9 +21,8 @@ from lrlm_core.ngram.smoothing import METHODS, Evidence, find_method
 from lrlm_core.ngram.trie import Level, Trie
 from lrlm_core.text.tokens import BOS, EOS
 from lrlm_core.text.vocabulary import Vocabulary
-lazy from lrlm_core.ngram import arpa_writing
+lazy from lrlm_core.ngram import arpa_reading, arpa_writing
 lazy from lrlm_core.ngram.assembly import with_suffixes
-lazy from lrlm_core.ngram import arpa_reading
 
 KENLM_ORDER = 6  # The highest that its usual build reads.
 _NOTHING = -2  # In place of a token that is yet to be fed.
@@ -94,7 +93,7 @@ class NgramModel(Model):
 
     def step(self, states: Sequence[State], tokens: Sequence[int]) -> tuple[list[State], Floats]:
         after, log_probs = (
-            list(map(self._fed, states, tokens)),
+            list(map(self._fed, states, tokens, strict=True)),
             np.empty((len(states), len(self.vocabulary)), np.float32),
         )
         for state, row in zip(after, log_probs, strict=True):

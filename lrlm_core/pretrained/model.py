@@ -14,8 +14,8 @@ from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.subwords import OWN_UNIT
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import Vocabulary, VocabularySettings
-lazy from lrlm_core.pretrained import hub
 lazy from lrlm_core.neural import fitting
+lazy from lrlm_core.pretrained import hub
 
 
 @dataclass(frozen=True)

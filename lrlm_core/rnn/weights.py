@@ -23,7 +23,7 @@ class Weights:
     start: float  # Every unit's state before a sentence.
 
     @classmethod
-    def zeros(cls, hidden: int, ranks: Ids, class_starts: Ids, centre: float, start: float) -> "Weights":
+    def zeros(cls, hidden: int, ranks: Ids, class_starts: Ids, centre: float, start: float) -> Weights:
         stride = -(-hidden // LANES) * LANES
         rows = int(class_starts[-1]) + len(class_starts) - 1
         matrices = (aligned_zeros(count, stride) for count in (len(ranks), hidden, rows))
@@ -50,7 +50,7 @@ class Weights:
     def padded(self) -> list[Floats]:
         return [self.embeddings, self.recurrent, self.output, self.biases]
 
-    def copy_to(self, other: "Weights | None" = None) -> "Weights":
+    def copy_to(self, other: Weights | None = None) -> Weights:
         other = other or Weights.zeros(self.hidden, self.ranks, self.class_starts, self.centre, self.start)
         for source, target in zip(self.padded, other.padded, strict=True):
             np.copyto(target, source)

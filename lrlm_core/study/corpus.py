@@ -33,7 +33,7 @@ class SplitCorpus:
         storage.write(path, "corpus", header, self.tokens.arrays() | storage.nested("split", vars(self.split)))
 
     @classmethod
-    def load(cls, path: StrPath) -> "SplitCorpus":
+    def load(cls, path: StrPath) -> SplitCorpus:
         with storage.reading(path, "corpus") as (header, arrays):
             preparation = Preparation.restore(header["preparation"]) if header["preparation"] else None
             split = Split(**storage.part("split", arrays))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import xxhash
 
@@ -42,7 +42,7 @@ class Run:
         names = [entry.name for entry in fields(self.settings[0]) if entry.metadata["in_study"]]
         self.grid = [{name: getattr(settings, name) for name in names} for settings in self.settings]  # With defaults.
 
-    def recipe(self, config: "Config") -> Recipe:
+    def recipe(self, config: Config) -> Recipe:
         rule = config.unknown_words.model_dump() if self._unknown_words is None else self._unknown_words
         units = vars(VocabularySettings(self.unit, **rule if self.unit == "word" else {}))
         return Recipe(
@@ -53,7 +53,7 @@ class Run:
             mixes_across_units=self._mixes_across_units,
         )
 
-    def folder(self, config: "Config") -> str:
+    def folder(self, config: Config) -> str:
         """A readable name, and a digest that tells the run from every other of its family."""
         defaults = {entry.name: entry.default for entry in fields(self.settings[0])}
         shared = [(name, value) for name, value in self.grid[0].items() if all(row[name] == value for row in self.grid)]

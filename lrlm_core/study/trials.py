@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from lrlm_core._support.files import StrPath
 from lrlm_core.evaluation import scores
 from lrlm_core.evaluation.scores import Scores
 lazy from lrlm_core.families import TRAINABLE
-
 
 SEVERAL_UNITS = "several"
 

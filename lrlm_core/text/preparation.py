@@ -34,7 +34,7 @@ class Spelling:
     stops: str = ""  # Further marks that end a sentence.
     lower_case: tuple[str, ...] = ()  # Pairs of a capital and its small letter, where Unicode's default is wrong.
 
-    def merged(self, other: "Spelling") -> "Spelling":
+    def merged(self, other: Spelling) -> Spelling:
         """For a mixture of two corpora's models: a mark is a letter if it is one in either."""
         if self.apostrophe != other.apostrophe and self.shapes and other.shapes:
             raise LrlmError(
@@ -65,7 +65,7 @@ class Preparation(Settings):
             raise LrlmError(f"language is {self.language!r}; give its ISO 639 code, such as tr or zul")
 
     @classmethod
-    def restore(cls, stored: Mapping[str, Any]) -> "Preparation":
+    def restore(cls, stored: Mapping[str, Any]) -> Preparation:
         if "spelling" not in stored:
             return cls(**stored, first_rules=True)
         items = (stored["spelling"] or {}).items()
@@ -73,7 +73,7 @@ class Preparation(Settings):
         return cls(**{**stored, "spelling": spelling if items else None})
 
     @staticmethod
-    def shared_by(preparations: Sequence["Preparation"]) -> "Preparation":
+    def shared_by(preparations: Sequence[Preparation]) -> Preparation:
         """For a mixture."""
         if len({(each.punctuation, each.case, each.split_sentences) for each in preparations}) > 1:
             raise LrlmError("the models prepare their text in different ways, so they cannot be mixed")

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from lrlm_core._support import notes
 from lrlm_core._support.settings import Settings, option
@@ -14,11 +13,8 @@ from lrlm_core.text.preparation import Preparation
 from lrlm_core.text.reading import Document, Source
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import tokenise_lines, tokenise_sentences
+lazy from lrlm_core.text import alphabet, findings, raw, tables
 lazy from lrlm_core.text.raw import Prepared
-lazy from lrlm_core.text import tables
-lazy from lrlm_core.text import alphabet
-lazy from lrlm_core.text import findings
-lazy from lrlm_core.text import raw
 
 
 @dataclass(frozen=True)
@@ -32,7 +28,7 @@ class Reader(Settings):
     columns_chosen: dict[str, None] = field(default_factory=dict, compare=False)  # The notes that say so.
 
     @classmethod
-    def taken_from(cls, options: dict[str, object]) -> "Reader":
+    def taken_from(cls, options: dict[str, object]) -> Reader:
         """Remove its options from among a call's."""
         given = cls.take(options)
         given |= {name: str(given[name]) for name in ("column", "alphabet") if given.get(name) is not None}
@@ -89,7 +85,7 @@ class Reader(Settings):
     def preparation(self, **options: object) -> Preparation:
         return Preparation.from_mapping({**options, "language": self.language, "letters": self.letters})
 
-    def corpus(self, documents: Sequence[Document], preparation: Preparation) -> "Prepared":
+    def corpus(self, documents: Sequence[Document], preparation: Preparation) -> Prepared:
         """Prepare a text that decides its own spelling."""
         prepared = raw.prepare(documents, preparation)
         prepared.tokens = prepared.findings.tokens = self.spellable(prepared.tokens, preparation)[0]

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+lazy import glob
+lazy import gzip
+lazy import zlib
 
 import webencodings
 
 from lrlm_core._support import limits
 from lrlm_core._support.files import StrPath
 from lrlm_core.errors import LrlmError
-lazy import gzip
-lazy import zlib
-lazy import glob
 
 # A path ("-" is standard input), or sentences, each a string or a sequence of tokens.
 Source = StrPath | Iterable[str] | Iterable[Sequence[str]]

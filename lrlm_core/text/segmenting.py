@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 import regex
+lazy from icu4py.breakers import WordBreaker
 
 from lrlm_core.text.characters import LETTER, UNSPACED, ZERO_WIDTH_SPACE, script_class
 from lrlm_core.text.evidence import Evidence
-lazy from icu4py.breakers import WordBreaker
 
 _CHARACTER = regex.compile(r".(?:\p{ccc=9}\p{L}|\p{M})*+")  # A letter with its marks, and any that a virama stacks.
 _SAMPLE = 200_000  # Characters.
@@ -17,7 +17,7 @@ _MOST_WORDS, _MOST_MARKED_WORDS, _MOST_CHARACTERS = 1.5, 2.5, 5
 
 
 @cache
-def _run_of(script: str) -> "regex.Pattern[str]":
+def _run_of(script: str) -> regex.Pattern[str]:
     return regex.compile(
         rf"[[{script_class(script)}]&&[{LETTER}]][[[{script_class(script)}]&&[{LETTER}]]\p{{M}}]*+", regex.V1
     )

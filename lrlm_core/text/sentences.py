@@ -24,7 +24,7 @@ Split = Callable[[str], list[str]]
 @cache
 def _boundary(
     abbreviations: tuple[str, ...], stops: str, letters: str, openers: str, capitals: bool, own_stops: str
-) -> "regex.Pattern[str]":
+) -> regex.Pattern[str]:
     titles = "|".join(regex.escape(word) for word in abbreviations if word[0].isupper()) or "(?!)"
     others = (
         "|".join(
@@ -66,7 +66,7 @@ def splitter(spelling: Spelling, characters: str) -> Split:
     return _boundary(spelling.abbreviations, spelling.stops, letters, openers, spelling.capitals, own_stops).split
 
 
-def unwrap(lines: list[str], split: Split, finished: "regex.Pattern[str]" = FINISHED) -> list[str]:
+def unwrap(lines: list[str], split: Split, finished: regex.Pattern[str] = FINISHED) -> list[str]:
     """Rejoin paragraphs that were broken at a margin, as mail and PDFs do. Other text is left as it is.
 
     The sign is that most lines are nearly of one width, which sentences never are, and that those stop mid-sentence.

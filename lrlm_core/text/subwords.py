@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+lazy import sentencepiece
 
 from lrlm_core._support import parallel
 from lrlm_core._support.arrays import Ids, offsets_of
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.tokens import EOS, MARKERS, Tokens, expand
-lazy import sentencepiece
 
 WORD_START = "▁"
 OWN_UNIT = "own"  # The tokeniser of a pretrained model.
@@ -46,7 +46,7 @@ class Subwords:
         self.pieces: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
 
     @classmethod
-    def fit(cls, tokens: Tokens, unit: str) -> "Subwords":
+    def fit(cls, tokens: Tokens, unit: str) -> Subwords:
         """Fit as many pieces as `unit` asks for, or as the text can fill, but at least one for each character."""
         kind, size = parse_unit(unit)
         if kind == OWN_UNIT:

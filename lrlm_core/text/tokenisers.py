@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+lazy from tokenizers import Tokenizer
 
 from lrlm_core._support.arrays import Ids
 from lrlm_core.errors import LrlmError
 from lrlm_core.text.subwords import WORD_START, Subwords
 from lrlm_core.text.tokens import EOS, MARKERS, Tokens
-lazy from tokenizers import Tokenizer
 
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 # A byte-level tokeniser writes each byte as a character: its own, or else the next one from 256 up.

@@ -70,7 +70,7 @@ class Tokens:
             self.documents = documents
 
     @classmethod
-    def split(cls, documents: Sequence[Document]) -> "Tokens":
+    def split(cls, documents: Sequence[Document]) -> Tokens:
         """One sentence for each line, blank lines included, split at white space."""
         lexicon = lexicon_of()
         parts = []
@@ -126,19 +126,19 @@ class Tokens:
         widths[EOS] = 0
         return np.maximum(np.add.reduceat(widths[self.ids], self.offsets[:-1]), 1)
 
-    def select(self, sentences: Ints | Mask) -> "Tokens":
+    def select(self, sentences: Ints | Mask) -> Tokens:
         places = ranges(self.offsets[:-1][sentences], self.lengths[sentences] + 1)
         return Tokens(self.lexicon, self.ids[places], self.documents[sentences])
 
-    def without_blanks(self) -> "Tokens":
+    def without_blanks(self) -> Tokens:
         filled = self.lengths > 0
         return self if filled.all() else self.select(filled)
 
-    def rewrite(self, replace: Callable[[str], str]) -> "Tokens":
+    def rewrite(self, replace: Callable[[str], str]) -> Tokens:
         """Replace each word by the words, if any, in `replace(word)`, which is called once for each distinct word."""
         return self.replaced("\n".join([*map(replace, self.words[len(MARKERS) :]), ""]))
 
-    def replaced(self, replacements: str) -> "Tokens":
+    def replaced(self, replacements: str) -> Tokens:
         """Like `rewrite`, with a line for each word of the lexicon after the markers."""
         lexicon = lexicon_of()
         # Line i holds the replacement of word i, so each line's EOS only separates one replacement from the next.
@@ -163,7 +163,7 @@ class Tokens:
         return {"words": np.frombuffer(self.lexicon.text(), np.uint8), "ids": self.ids, "documents": self.documents}
 
     @classmethod
-    def restore(cls, arrays: Arrays) -> "Tokens":
+    def restore(cls, arrays: Arrays) -> Tokens:
         return cls(Lexicon(arrays["words"].tobytes()), arrays["ids"], arrays["documents"])
 
 

@@ -111,7 +111,7 @@ class Vocabulary:
         settings: VocabularySettings,
         preparation: Preparation | None = None,
         fixed: Iterable[str] | None = None,
-    ) -> tuple["Vocabulary", Ids]:
+    ) -> tuple[Vocabulary, Ids]:
         """The vocabulary of a training text, or of a `fixed` word list, and that text's ids."""
         preparation = _settled(preparation)
         if settings.unit != "word":
@@ -145,7 +145,7 @@ class Vocabulary:
         return replace(vocabulary, known=WordList(vocabulary.lexicon, counts)), own.take(tokens.ids)
 
     @classmethod
-    def of_subwords(cls, subwords: Subwords, unit: str, preparation: Preparation | None, text: Tokens) -> "Vocabulary":
+    def of_subwords(cls, subwords: Subwords, unit: str, preparation: Preparation | None, text: Tokens) -> Vocabulary:
         return cls(
             lexicon_of(subwords.pieces[len(MARKERS) :]),
             unit,
@@ -293,7 +293,7 @@ class Vocabulary:
         return header, {name: np.frombuffer(self.subwords.proto, np.uint8)} | arrays
 
     @classmethod
-    def restore(cls, header: Header, arrays: Arrays) -> "Vocabulary":
+    def restore(cls, header: Header, arrays: Arrays) -> Vocabulary:
         subwords = None
         if header["unit"] == OWN_UNIT:
             subwords = resolve("lrlm_core.text.tokenisers:Tokeniser")(arrays["tokenizer"].tobytes())
@@ -321,7 +321,7 @@ class OpenVocabulary(Vocabulary):
     spelling: Vocabulary | None = None  # The subwords that show what the training text was like.
 
     @classmethod
-    def like(cls, spelling: Vocabulary) -> "OpenVocabulary":
+    def like(cls, spelling: Vocabulary) -> OpenVocabulary:
         return cls(lexicon_of(), preparation=spelling.preparation, spelling=spelling)
 
     @property

@@ -28,11 +28,11 @@ class WordList:
     counts: Ints  # One for each word of the lexicon. A word with none is not on the list.
 
     @classmethod
-    def of(cls, counts: Mapping[str, int]) -> "WordList":
+    def of(cls, counts: Mapping[str, int]) -> WordList:
         return cls(lexicon_of(counts), np.array([*(0 for _ in MARKERS), *counts.values()], np.int32))
 
     @classmethod
-    def joined(cls, lists: Iterable["WordList"]) -> "WordList":
+    def joined(cls, lists: Iterable[WordList]) -> WordList:
         counts = Counter[str]()
         for each in lists:
             counts |= Counter(each.counted)
@@ -58,7 +58,7 @@ class WordList:
     def words(self) -> list[str]:
         return words_of(self.in_order[0])[len(MARKERS) :]
 
-    def commonest(self, size: float) -> "WordList":
+    def commonest(self, size: float) -> WordList:
         """As many as can be stored in `size` bytes."""
         words = sorted(self.counted, key=self.counted.__getitem__, reverse=True)
         fitting = np.searchsorted(np.cumsum([len(word.encode()) + 5 for word in words]), size, "right")

@@ -30,7 +30,7 @@ def _class(marks: str) -> str:
     return f"[{regex.escape(marks)}]" if marks else "(?!)"
 
 
-def _pattern(spelling: Spelling) -> "regex.Pattern[str]":
+def _pattern(spelling: Spelling) -> regex.Pattern[str]:
     at_start, at_end = (_class(marks.replace("'", "")) for marks in (spelling.at_start, spelling.at_end))
     run = rf"\p{{M}}{{0,4}}+ [{LETTER}\p{{N}}] [{IN_WORD}]*+"
     inside = rf"{_class(spelling.inside)}{{1,3}}"

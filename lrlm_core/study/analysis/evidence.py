@@ -16,7 +16,7 @@ class UnknownWords(NamedTuple):
     expected: float  # From the words that the training text has once (Good 1953).
 
     @classmethod
-    def of(cls, corpus: SplitCorpus) -> "UnknownWords":
+    def of(cls, corpus: SplitCorpus) -> UnknownWords:
         known, tested = (text.counts[len(MARKERS) :] for text in (corpus.development, corpus.evaluation))
         return cls(
             float(tested[known == 0].sum() / max(tested.sum(), 1)), float((known == 1).sum() / max(known.sum(), 1))

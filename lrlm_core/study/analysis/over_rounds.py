@@ -22,7 +22,7 @@ def standard_error(values: Any) -> float:
     return float(values.std() / np.sqrt(len(values))) if len(values) > 1 and np.isfinite(values).all() else np.nan
 
 
-def _change(own: "pd.Series[float]", other: "pd.Series[float]", folds: int) -> Row:
+def _change(own: pd.Series[float], other: pd.Series[float], folds: int) -> Row:
     """Both are indexed by round. The interval is Student's, at 95%.
 
     Rounds share most of their training text, so the variance gains the ratio of test to training text (Nadeau and
@@ -36,7 +36,7 @@ def _change(own: "pd.Series[float]", other: "pd.Series[float]", folds: int) -> R
     return row | {"low": changes.mean() - reach, "high": changes.mean() + reach}
 
 
-def _lead(best: "pd.Series[float]", others: Sequence["pd.Series[float]"], folds: int) -> str:
+def _lead(best: pd.Series[float], others: Sequence[pd.Series[float]], folds: int) -> str:
     """`clear` if every other is above it by a paired interval, and `untested` where there is none."""
     if len(best) < 2 or not others:
         return "untested"
@@ -90,7 +90,7 @@ def chosen_by_validation(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
     return rows.loc[sorted(rows.groupby(["corpus", "model", "round", *keys])["valid_perplexity"].idxmin())]
 
 
-def as_chosen(rows: pd.DataFrame) -> "pd.Series[float]":
+def as_chosen(rows: pd.DataFrame) -> pd.Series[float]:
     """Each corpus' mean test perplexity, with each round at the setting that its own validation fold chose."""
     return chosen_by_validation(rows).groupby("corpus", sort=False)["perplexity"].mean()
 

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -150,7 +150,7 @@ class Config(Section):
     unknown_words: UnknownWords = Field(default_factory=UnknownWords)
 
     @cached_property
-    def stages(self) -> dict[str, "Stage"]:
+    def stages(self) -> dict[str, Stage]:
         """Every stage, on or off, in the order of the report."""
         kinds = {name: resolve(address) for name, address in STAGES.items()}
         return {name: getattr(self, name) if kind.has_key else kind() for name, kind in kinds.items()}

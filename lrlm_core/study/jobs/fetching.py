@@ -9,9 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+lazy import pooch
+
 from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
-lazy import pooch
 
 _TIMEOUT_SECONDS = 60
 _RETRIES = 5

@@ -6,12 +6,12 @@ import platform
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
+lazy from importlib import metadata
 
 from lrlm_core import __version__
 from lrlm_core._support import files
 from lrlm_core.study.jobs.fetching import sha256_of
 from lrlm_core.study.jobs.sources import UserFile, as_planned
-lazy from importlib import metadata
 
 
 class CorpusRecord(TypedDict):

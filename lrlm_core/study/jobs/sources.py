@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
 
 from lrlm_core._support import files
 from lrlm_core.errors import LrlmError
 from lrlm_core.text import reading
 from lrlm_core.text.reading import Document
-lazy from lrlm_core.text.artificial import Language
-lazy from lrlm_core.text import archives
-lazy from lrlm_core.study.jobs.fetching import sha256_of
 lazy from lrlm_core.decoding.rescoring import read_table
+lazy from lrlm_core.study.jobs.fetching import sha256_of
+lazy from lrlm_core.text import archives
+lazy from lrlm_core.text.artificial import Language
 
 
 class UserFile(TypedDict):
@@ -46,7 +46,7 @@ def as_planned(given: Sequence[UserFile]) -> Iterator[list[Path]]:
     check()
 
 
-def language_of(generate: Mapping[str, Any]) -> "Language":
+def language_of(generate: Mapping[str, Any]) -> Language:
     return Language(generate["language"], generate["words"], generate["seed"])
 
 

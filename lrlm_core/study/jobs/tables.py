@@ -8,8 +8,7 @@ from typing import Any
 from lrlm_core._support import files
 from lrlm_core._support.imports import resolve
 from lrlm_core.study import csv_files
-lazy from lrlm_core.study.analysis.results import Results
-lazy from lrlm_core.study.analysis.results import rows_of
+lazy from lrlm_core.study.analysis.results import Results, rows_of
 
 
 def analyse(output: Path, analysis: str, arguments: Mapping[str, Any]) -> None:

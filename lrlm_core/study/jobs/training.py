@@ -20,8 +20,8 @@ from lrlm_core.study.trials import Trial
 from lrlm_core.text import splits
 from lrlm_core.text.tokens import Tokens
 from lrlm_core.text.vocabulary import Encoded, VocabularySettings, read_word_list
-lazy from lrlm_core.text.words import is_word
 lazy from lrlm_core import families
+lazy from lrlm_core.text.words import is_word
 
 
 class Recipe(TypedDict):

@@ -12,10 +12,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from lrlm_core._support import files
-from lrlm_core._support.imports import resolve
 lazy import papermill
 lazy from jupyter_client.manager import AsyncKernelManager
+
+from lrlm_core._support import files
+from lrlm_core._support.imports import resolve
 
 
 def cells_of(section: Callable[[Any], None]) -> list[str]:

@@ -40,7 +40,7 @@ def _make_room(folder: Path, names: list[str], aside: Path) -> None:
         return
     try:
         listed = json.loads((folder / paths.RECORD).read_bytes())["summary"]
-    except (FileNotFoundError, ValueError, LookupError):
+    except FileNotFoundError, ValueError, LookupError:
         raise LrlmError(f"{folder} holds files that are not a study's summary; move them first") from None
     has_checksums = isinstance(listed, dict)  # Those of lrlm 0.1 list names alone, and not their README.
     earlier = [file for file in folder.iterdir() if file.name in (listed if has_checksums else [*listed, "README.md"])]

@@ -64,7 +64,7 @@ def interval(low: float, high: float, show: Callable[[float], str]) -> str:
     return "[no interval]" if math.isnan(low) else f"[{show(low)}, {show(high)}]"
 
 
-def with_interval(rows: pd.DataFrame, value: str, show: Callable[[float], str]) -> "pd.Series[str]":
+def with_interval(rows: pd.DataFrame, value: str, show: Callable[[float], str]) -> pd.Series[str]:
     cells = rows[[value, "low", "high"]].to_numpy()
     return pd.Series([f"{show(own)} {interval(low, high, show)}" for own, low, high in cells], rows.index, str)
 
@@ -103,7 +103,7 @@ def listing(items: Iterable[object]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def by_corpus(values: "pd.Series[float]", show: Callable[[float], str] = percent) -> str:
+def by_corpus(values: pd.Series[float], show: Callable[[float], str] = percent) -> str:
     """Each corpus' value or, for many corpora, the extremes."""
     if len(values) == 1:
         return show(values.iloc[0])
@@ -112,21 +112,21 @@ def by_corpus(values: "pd.Series[float]", show: Callable[[float], str] = percent
     return f"between {show(values.min())} ({values.idxmin()}) and {show(values.max())} ({values.idxmax()})"
 
 
-def which(chosen: "pd.Series[bool]") -> str:
+def which(chosen: pd.Series[bool]) -> str:
     """The corpora of which something holds."""
     if len(chosen) > 1 and (chosen.all() or not chosen.any()):
         return "no corpus" if not chosen.any() else "both corpora" if len(chosen) == 2 else f"all {len(chosen)} corpora"
     return listing(chosen.index[chosen]) if chosen.any() else "no corpus"
 
 
-def winners(best: "pd.Series[str]") -> str:
+def winners(best: pd.Series[str]) -> str:
     """As in "the RNN for zul and xho; the n-gram for afr"."""
     if len(best) == 1:
         return best.iloc[0]
     return "; ".join(f"{winner} for {which(best == winner)}" for winner in best.unique())
 
 
-def support(leads: "pd.Series[str]") -> str:
+def support(leads: pd.Series[str]) -> str:
     """A sentence on whether paired intervals over rounds bear out each corpus' choice."""
     if leads.eq("untested").all():
         return "There is no interval to test that by."
@@ -135,7 +135,7 @@ def support(leads: "pd.Series[str]") -> str:
     return f"Its lead on the test folds is clear for {which(leads.eq('clear'))}."
 
 
-def outcome(pair: "pd.Series[Any]") -> str:
+def outcome(pair: pd.Series[Any]) -> str:
     """What a row of `differences` allows to be said."""
     if math.isnan(pair["low"]):
         return "the evaluation set allows no verdict"
@@ -144,7 +144,7 @@ def outcome(pair: "pd.Series[Any]") -> str:
     return f"the clear winner is {in_sentence(pair['model' if pair['high'] < 0 else 'baseline'])}"
 
 
-def standing(others: pd.DataFrame, higher_is_better: bool) -> "pd.Series[str]":
+def standing(others: pd.DataFrame, higher_is_better: bool) -> pd.Series[str]:
     """Of each corpus' recommended model, from the other models' intervals against it, indexed by corpus."""
     clauses = {}
     for corpus, own in others.groupby("corpus", sort=False):

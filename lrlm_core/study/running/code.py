@@ -4,13 +4,13 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+lazy from contextlib import suppress
+lazy from importlib import metadata
 
 import xxhash
 
 from lrlm_core.errors import LrlmError
 lazy from lrlm_core._support import provenance
-lazy from contextlib import suppress
-lazy from importlib import metadata
 
 PACKAGE = Path(__file__).resolve().parents[2]
 # Those whose version can change a figure. A family adds its own, in `libraries`.

@@ -27,7 +27,7 @@ def _words_in(source: Source, planned: PlannedSource) -> float:
 
 class Costs:
     def __init__(self, config: Config, corpus: Corpus, planned: Sequence[PlannedSource]) -> None:
-        raw = sum(map(_words_in, [*corpus.sources, *corpus.valid, *corpus.test], planned))
+        raw = sum(map(_words_in, [*corpus.sources, *corpus.valid, *corpus.test], planned, strict=True))
         self.words = min(raw, config.prepare.max_words or math.inf)
         self.preparing = Cost(0.3 + raw * 3e-6, 200 + raw * 250e-6)
         self.analysing = Cost(0.3 + self.words * 1e-6, 300 + self.words * 500e-6)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Concatenate, Generic, Literal, NamedTuple, ParamSpec
+from typing import Concatenate, Literal, NamedTuple
 
 from lrlm_core.model import Cost
 

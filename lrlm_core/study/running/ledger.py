@@ -8,13 +8,13 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
+lazy import shutil
 
 import xxhash
 
 from lrlm_core._support import files
 from lrlm_core.study.running import paths
 from lrlm_core.study.running.saved_plan import Job
-lazy import shutil
 
 
 class Written(NamedTuple):
@@ -23,7 +23,7 @@ class Written(NamedTuple):
     modified: int  # In nanoseconds. While this and the size stand, the file is not read again.
 
     @classmethod
-    def of(cls, file: Path) -> "Written":
+    def of(cls, file: Path) -> Written:
         status = file.stat()
         return cls(files.checksum(file), status.st_size, status.st_mtime_ns)
 
@@ -50,7 +50,7 @@ class Ledger:
                 saved = json.loads(self._place(output).read_bytes())
                 written = {name: Written(*entry) for name, entry in saved["files"].items()}
                 self._receipts[output] = Receipt(**saved | {"files": written})
-            except (FileNotFoundError, ValueError, TypeError, LookupError):  # A damaged receipt vouches for nothing.
+            except FileNotFoundError, ValueError, TypeError, LookupError:  # A damaged receipt vouches for nothing.
                 self._receipts[output] = None
         return self._receipts[output]
 

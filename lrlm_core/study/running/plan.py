@@ -14,7 +14,7 @@ from lrlm_core.study.jobs import kinds, record
 from lrlm_core.study.jobs.sources import PlannedSource, UserFile
 from lrlm_core.study.running import environment, paths, saved_plan, user_files
 from lrlm_core.study.running.costs import Costs
-from lrlm_core.study.running.kind import Arguments, Kind, Needs
+from lrlm_core.study.running.kind import Kind, Needs
 from lrlm_core.study.running.saved_plan import Job
 from lrlm_core.study.runs import Run
 
@@ -38,7 +38,7 @@ class Plan:
             self.add(kinds.TABLE, {"table": name}, Needs(), parts=parts) for name, parts in self.table_parts.items()
         ]
 
-    def add(
+    def add[**Arguments](
         self,
         kind: Kind[Arguments],
         place: Mapping[str, object],
@@ -241,7 +241,7 @@ class CorpusPlan:
                 outputs.append(output)
         return outputs
 
-    def rows(
+    def rows[**Arguments](
         self,
         table: str,
         analysis: Callable[Arguments, list[Row]],
@@ -261,7 +261,7 @@ class CorpusPlan:
         self.study.table_parts.setdefault(table, {})[self.name] = part
         return part
 
-    def table(
+    def table[**Arguments](
         self, name: str, analysis: Callable[Arguments, list[Row]], /, *_: Arguments.args, **arguments: Arguments.kwargs
     ) -> Path:
         """Like `rows`, but give `tables/NAME.csv`, which joins the corpora's rows."""

@@ -96,7 +96,7 @@ class SavedPlan:
         self.conda: str = header["conda"]
 
     @classmethod
-    def write(cls, file: Path, header: dict[str, Any], jobs: Iterable[Job]) -> "SavedPlan":
+    def write(cls, file: Path, header: dict[str, Any], jobs: Iterable[Job]) -> SavedPlan:
         file.parent.mkdir(parents=True, exist_ok=True)
         lines = [json.dumps(header), *(f"{job.output}\t{json.dumps(job)}" for job in jobs)]
         files.write_text(file, "\n".join([*lines, ""]))

@@ -5,13 +5,14 @@ Planning imports every stage, so `statistics` and `section` import pandas and ma
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
+
+lazy from pandas import DataFrame
 
 from lrlm_core.study.config.schema import Config, Corpus
 from lrlm_core.study.config.values import Section
 from lrlm_core.study.running.plan import CorpusPlan
 from lrlm_core.study.runs import Contender
-lazy from pandas import DataFrame
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
 
@@ -45,12 +46,12 @@ class Stage(Section):
         return ()
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         """Means, intervals and all else that the section shows, by the name of their file in statistics/."""
         return {}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         """The stage's part of the report. This body becomes the notebook's cells, parted at each `# %%`.
 
         So it can use only `report` and what it imports itself, and it does not return early.

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from pandas import DataFrame
 
 from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Fraction, Grid, Hidden, Order
@@ -10,11 +11,9 @@ from lrlm_core.study.runs import Run
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.ngram import Ngram
 from lrlm_core.study.stages.rnn import Rnn
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds, percent_change
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
-lazy from lrlm_core.study.analysis.over_rounds import percent_change
 
 
 class DataSize(Stage):
@@ -31,7 +30,7 @@ class DataSize(Stage):
         yield corpus.table("data_size", rounds, scores=corpus.train(self.runs(corpus.config)))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         rows = results.rounds("data_size")
         rows = rows.assign(missing_share=rows.get("missing_share", 0)).fillna({"missing_share": 0})
         sizes = over_rounds(rows, "fraction", "best", ("model",), means=["missing_share"])
@@ -39,7 +38,7 @@ class DataSize(Stage):
         return {"data_size": sizes, "data_size_rise": percent_change(curves.first(), curves.last()).to_frame("percent")}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import by_corpus, cells, model_label, share, signed_percent, stacked, wide
 

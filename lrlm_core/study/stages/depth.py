@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
+lazy from pandas import DataFrame
 
 from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Count, Grid, Hidden
 from lrlm_core.study.runs import Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.rnn import Rnn
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds, percent_change
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
-lazy from lrlm_core.study.analysis.over_rounds import percent_change
 
 
 class Depth(Stage):
@@ -29,13 +28,13 @@ class Depth(Stage):
         yield corpus.table("depth", rounds, scores=corpus.train(runs))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         depths = over_rounds(results.rounds("depth"), "depth", against="best")
         means = depths.groupby("corpus", sort=False)["perplexity"]
         return {"depth": depths, "depth_spread": percent_change(means.max(), means.min()).to_frame("percent")}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report.wording import by_corpus, cells
 
         stage, spread = report.config["depth"], report.read("statistics/depth_spread.csv").set_index("corpus")

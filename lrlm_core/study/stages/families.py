@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from pandas import DataFrame
 
 from lrlm_core.study.analysis.mixtures import mixtures
 from lrlm_core.study.stages.base import CorpusPlan, Stage
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import BITS, gain_of_mixture, over_rounds
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import BITS
-lazy from lrlm_core.study.analysis.over_rounds import gain_of_mixture
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 class Families(Stage):
@@ -23,7 +21,7 @@ class Families(Stage):
             yield corpus.table("families", mixtures, scores=corpus.train(runs))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         rows, keys = results.rounds("families"), ["corpus", "model", "unit", "round", "fraction"]
         models = over_rounds(rows, "model", "first", (), BITS, ["weight"])
         timed = rows.join(results.rounds("timings").groupby(keys)["cpu_seconds"].sum(), on=keys, how="inner")
@@ -32,7 +30,7 @@ class Families(Stage):
         return {"families": models, "families_gain": gain_of_mixture(models, BITS), "families_timings": times}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import by_corpus, cells, family_label, support, wide, winners
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from pandas import DataFrame
 
 from lrlm_core.study.analysis.mixtures import mixtures
 from lrlm_core.study.config.values import Count, Fraction, Grid
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.subwords import Subwords
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import BITS, over_rounds
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy import pandas as pd
-lazy from lrlm_core.study.analysis.over_rounds import BITS
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 def _overtakes(words: Any, gaps: Any) -> dict[str, Any]:
@@ -47,7 +46,7 @@ class LearningCurves(Stage):
         yield corpus.table("learning_curves", mixtures, scores=corpus.train(runs))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         curves = over_rounds(results.rounds("learning_curves"), "model", "first", ("fraction",), BITS, ["words"])
         gaps = curves.assign(gap=curves[BITS] - curves.groupby(["corpus", "fraction"])[BITS].transform("first"))
         rivals = gaps[~gaps["model"].isin(["subword-ngram", "subword-mixture"])]
@@ -59,7 +58,7 @@ class LearningCurves(Stage):
         return {"learning_curves": curves, "overtaking": pd.DataFrame(crossings)}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import family_label, which, wide
 

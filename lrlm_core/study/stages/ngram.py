@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import AfterValidator
+lazy from pandas import DataFrame
 
 from lrlm_core.ngram.smoothing import find_method
 from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Grid, Order
 from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import as_chosen, best_of, over_rounds
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import as_chosen
-lazy from lrlm_core.study.analysis.over_rounds import best_of
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 def _with_probabilities(name: str) -> str:
@@ -43,14 +41,14 @@ class Ngram(Stage):
         yield corpus.table("ngram", rounds, scores=corpus.train([self.run(self.orders)]))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         orders = over_rounds(rows := results.rounds("ngram"), "order", against="previous")
         near = orders[orders["above_best"] <= 2].groupby("corpus", sort=False)["order"].min()
         best = best_of(orders)[["order"]].assign(perplexity=as_chosen(rows), lowest_order_within_2_percent=near)
         return {"ngram": orders, "ngram_best": best}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import by_corpus, cells, number, winners
 

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
+lazy from pandas import DataFrame
 
 from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Some
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
 from lrlm_core.study.stages.rnn import Rnn
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds, percent_change
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy import pandas as pd
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
-lazy from lrlm_core.study.analysis.over_rounds import percent_change
 
 
 class Punctuation(Stage):
@@ -31,7 +30,7 @@ class Punctuation(Stage):
         yield corpus.table("punctuation", rounds, scores=corpus.train(runs))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         rows = results.rounds("punctuation")
         kept = rows[rows["variant"] == "keep"]
         words_only = kept.assign(variant="keep, words only", perplexity=kept["words_only_perplexity"])
@@ -42,7 +41,7 @@ class Punctuation(Stage):
         return {"punctuation": variants, "punctuation_change": change}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import by_corpus, number, signed_percent, stacked, wide
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from pandas import DataFrame
 
 from lrlm_core.rnn.recipes import RECIPES
 from lrlm_core.study.analysis.rounds import rounds
@@ -11,10 +12,9 @@ from lrlm_core.study.runs import Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.ngram import Ngram
 from lrlm_core.study.stages.rnn import Recipe, Rnn
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 class Recipes(Stage):
@@ -32,11 +32,11 @@ class Recipes(Stage):
         yield corpus.table("recipes", rounds, scores=corpus.train(runs))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         return {"recipes": over_rounds(results.rounds("recipes").fillna({"recipe": "5-gram"}), "recipe", "first")}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import by_corpus, cells, wide
 

@@ -1,14 +1,12 @@
 """The report itself, which the plan adds once every table is known, and its last section."""
 
-from typing import TYPE_CHECKING
-
 from lrlm_core.study.stages.base import Stage
 lazy from lrlm_core.study.report.report import Report
 
 
 class ReportStage(Stage):
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         import pandas as pd
         import yaml
 

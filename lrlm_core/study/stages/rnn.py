@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
+lazy from pandas import DataFrame
 
 from lrlm_core.rnn.recipes import RECIPES
 from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Count, Grid, Hidden, Threads
 from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import Config, CorpusPlan, Stage
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import as_chosen, best_of, over_rounds
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import as_chosen
-lazy from lrlm_core.study.analysis.over_rounds import best_of
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 def _recipe(name: str) -> str:
@@ -58,14 +56,14 @@ class Rnn(Stage):
         yield corpus.table("rnn", rounds, scores=corpus.train(self.runs(corpus.config)))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         sizes = over_rounds(rows := results.rounds("rnn"), "hidden", against="previous")
         last_step = sizes[sizes["hidden"] == sizes["hidden"].max()].set_index("corpus")["change_in_mean"]
         best = best_of(sizes)[["hidden", "lead"]].assign(perplexity=as_chosen(rows), last_step=last_step)
         return {"rnn": sizes, "rnn_best": best}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import by_corpus, cells, number, signed_percent, support, winners
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from pandas import DataFrame
 
 from lrlm_core.ngram.smoothing import METHODS
 from lrlm_core.study.analysis.rounds import rounds
@@ -10,12 +11,9 @@ from lrlm_core.study.config.values import Count, Fraction, Grid, Order, Some
 from lrlm_core.study.runs import Contender, Run
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.ngram import Method
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import best_of, over_rounds, percent_change
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import best_of
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
-lazy from lrlm_core.study.analysis.over_rounds import percent_change
 
 
 class Smoothing(Stage):
@@ -40,7 +38,7 @@ class Smoothing(Stage):
         yield corpus.table("smoothing", rounds, scores=corpus.train(map(self._run, self.fractions)))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         rows = results.rounds("smoothing")
         methods = over_rounds(rows, "smoothing", "best", ("fraction",))
         methods["rank"] = methods.groupby(["corpus", "fraction"])["perplexity"].rank(method="min")
@@ -57,7 +55,7 @@ class Smoothing(Stage):
         return {"smoothing": methods, "smoothing_ratios": ratios, "smoothing_best": best}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import by_corpus, number, support, wide, winners
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pandas import DataFrame
 
 from lrlm_core.study.analysis.rounds import rounds
 from lrlm_core.study.config.values import Count, Grid, Hidden, Order, Some, SubwordUnit
@@ -13,12 +15,9 @@ from lrlm_core.study.stages.neural import Neural
 from lrlm_core.study.stages.ngram import Ngram
 from lrlm_core.study.stages.rnn import Rnn
 from lrlm_core.study.trials import model_name
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import BITS, chosen_by_validation, over_rounds
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import BITS
-lazy from lrlm_core.study.analysis.over_rounds import chosen_by_validation
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 class Subwords(Stage):
@@ -64,12 +63,12 @@ class Subwords(Stage):
             yield from config.of(Families).plan(corpus)
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         rows = chosen_by_validation(results.rounds("subwords"), "unit")
         return {"subwords": over_rounds(rows, "unit", "first", ("model",), BITS)}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import cells, family_label, support, winners
 

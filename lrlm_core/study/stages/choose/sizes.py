@@ -23,7 +23,7 @@ class Sizes:
     has_documents: bool
 
     @classmethod
-    def of(cls, corpus: SplitCorpus, seconds: float) -> "Sizes":
+    def of(cls, corpus: SplitCorpus, seconds: float) -> Sizes:
         train, valid, test = corpus.round(1)
         used = [word for word, count in zip(train.words, train.counts.tolist(), strict=True) if count]
         letters = len(set("".join(used)))

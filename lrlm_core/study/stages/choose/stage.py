@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
@@ -106,7 +106,7 @@ class Choose(Stage):
         yield table_path("adapting")
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report.wording import family_label, number, signed_percent, with_interval, with_seeds
         from lrlm_core.study.stages.choose.picking import BASELINE, ROLES
         from lrlm_core.study.trials import spelt

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.corpora import analysis
@@ -19,7 +18,7 @@ class Cleaning(Stage):
         yield corpus.table("cleaning", analysis.cleaning, split=corpus.split)
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         found = report.read("tables/cleaning.csv").set_index("corpus")
         report.section(
             "cleaning",
@@ -45,7 +44,7 @@ class Corpora(Cleaning):
         yield from super().plan(corpus)
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         import pandas as pd
 
         from lrlm_core.study.report.wording import by_corpus, listing, number, share

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
+lazy from pandas import DataFrame
 
 from lrlm_core.study.config.values import Count
 from lrlm_core.study.jobs.kinds import CORPUS
@@ -15,7 +16,6 @@ from lrlm_core.study.runs import Contender
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.final import analysis, publishing, retraining, selection
 from lrlm_core.study.trials import model_name
-lazy from pandas import DataFrame
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
 
@@ -120,7 +120,7 @@ class Final(Stage):
         return [*published.tables, published.card] if published else []
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         """Each pair's winner, where its interval leaves out zero; and each mixture against the part closest to it."""
         pairs = results.read("tables/differences.csv")
         if pairs.empty:
@@ -134,7 +134,7 @@ class Final(Stage):
         return {"differences": pairs}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         import pandas as pd
 
         from lrlm_core.study.report import figures

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
+lazy from pandas import DataFrame
 
 from lrlm_core.study.analysis.mixtures import mixtures
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.cross_validation import word_scores
 from lrlm_core.study.stages.interpolation import analysis
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import gain_of_mixture, over_rounds
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import gain_of_mixture
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 
 class Interpolation(Stage):
@@ -27,7 +26,7 @@ class Interpolation(Stage):
             yield corpus.table("mixtures", mixtures, scores=scores)
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         models = over_rounds(results.rounds("mixtures"), "model", "best", means=["weight"])
         weights = over_rounds(results.rounds("interpolation"), "weight", "first").drop(
             columns=["best", "above_best", "lead"]
@@ -35,7 +34,7 @@ class Interpolation(Stage):
         return {"mixtures": models, "mixtures_gain": gain_of_mixture(models, "perplexity"), "interpolation": weights}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import by_corpus, cells, model_label, support, wide
 

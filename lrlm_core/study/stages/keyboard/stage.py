@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
@@ -39,7 +39,7 @@ class Keyboard(Stage):
             yield table_path("keyboard")
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report.wording import (
             by_corpus,
             model_label,

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import model_validator
+lazy from pandas import DataFrame
 
 from lrlm_core import families
 from lrlm_core.study.jobs.kinds import CORPUS
@@ -17,7 +18,6 @@ from lrlm_core.study.stages.final.publishing import BEST
 from lrlm_core.study.stages.models import jobs
 from lrlm_core.study.stages.models.entries import Entry
 from lrlm_core.study.trials import is_built_in
-lazy from pandas import DataFrame
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
 lazy from lrlm_core.study.stages.models import statistics
@@ -99,11 +99,11 @@ class Models(Stage):
             yield corpus.table("models", jobs.rows, scores=scores, word_lists=word_lists)
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         return statistics.of(results)
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import (
             model_label,

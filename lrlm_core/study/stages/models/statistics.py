@@ -13,7 +13,7 @@ from lrlm_core.study.stages.final.analysis import against
 _SHARED_SETTINGS = "unit", "unk_below", "unk_first", "vocabulary", "scores"
 
 
-def _spelt(values: "pd.Series[Any]") -> str:
+def _spelt(values: pd.Series[Any]) -> str:
     """A setting's value or, where training chose it anew in each round, its range."""
     ends = dict.fromkeys(
         f"{value:g}" if isinstance(value, float) else str(value) for value in values.sort_values().iloc[[0, -1]]

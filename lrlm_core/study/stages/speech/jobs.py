@@ -14,8 +14,7 @@ from lrlm_core.study.csv_files import Row
 from lrlm_core.study.jobs import sources
 from lrlm_core.study.jobs.sources import UserFile, as_planned
 from lrlm_core.study.stages.final.publishing import file_of
-lazy from lrlm_core.decoding import recognition
-lazy from lrlm_core.decoding import tuning
+lazy from lrlm_core.decoding import recognition, tuning
 lazy from lrlm_core.decoding.emissions import Emissions
 lazy from lrlm_core.decoding.labels import Labels
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lrlm_core.study.jobs.kinds import CORPUS
 from lrlm_core.study.running import paths
@@ -48,7 +47,7 @@ class Speech(Stage):
         yield corpus.table("speech_agreement", jobs.agreement, decoded=decoded, seed=seed)
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import (
             by_corpus,

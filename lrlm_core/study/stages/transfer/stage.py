@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import AfterValidator
+lazy from pandas import DataFrame
 
 from lrlm_core.families import declared
 from lrlm_core.study.config.values import Fraction, Grid, Some
@@ -14,12 +15,9 @@ from lrlm_core.study.runs import Run
 from lrlm_core.study.stages.base import Config, Corpus, CorpusPlan, Stage
 from lrlm_core.study.stages.subwords import Subwords
 from lrlm_core.study.stages.transfer import jobs
-lazy from pandas import DataFrame
+lazy from lrlm_core.study.analysis.over_rounds import BITS, chosen_by_validation, over_rounds
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
-lazy from lrlm_core.study.analysis.over_rounds import BITS
-lazy from lrlm_core.study.analysis.over_rounds import chosen_by_validation
-lazy from lrlm_core.study.analysis.over_rounds import over_rounds
 
 PRETRAIN = Kind("pretrain", jobs.pretrain, f"{CORPUS}/pretrained/{{family}}.lm", priority=1, trains=True)
 
@@ -79,13 +77,13 @@ class Transfer(Stage):
         yield corpus.table("transfer", jobs.rows, scores=corpus.train(runs), full_rates=full_rates)
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         rows = results.rounds("transfer")
         rows = chosen_by_validation(rows.assign(pretrained=rows["pretrained"].notna()), "fraction", "pretrained")
         return {"transfer": over_rounds(rows, "pretrained", "first", ("model", "fraction"), BITS, ["words"])}
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         from lrlm_core.study.report import figures
         from lrlm_core.study.report.wording import cells, family_label, listing, signed_percent
 

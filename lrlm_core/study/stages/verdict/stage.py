@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from pandas import DataFrame
 
 from lrlm_core.study.jobs.kinds import CORPUS
 from lrlm_core.study.running.kind import Kind, Needs
@@ -10,7 +11,6 @@ from lrlm_core.study.running.plan import table_path
 from lrlm_core.study.stages.base import CorpusPlan, Stage
 from lrlm_core.study.stages.final.stage import Final
 from lrlm_core.study.stages.verdict import jobs
-lazy from pandas import DataFrame
 lazy from lrlm_core.study.analysis.results import Results
 lazy from lrlm_core.study.report.report import Report
 lazy from lrlm_core.study.stages.verdict import answers
@@ -38,12 +38,12 @@ class Verdict(Stage):
         yield from map(table_path, ("verdict", "gains", "doubling"))
 
     @staticmethod
-    def statistics(results: "Results") -> dict[str, "DataFrame"]:
+    def statistics(results: Results) -> dict[str, DataFrame]:
         gains = results.read("tables/gains.csv")
         return {"verdict": answers.gathered(results)} | ({"gains": gains} if len(gains) else {})
 
     @staticmethod
-    def section(report: "Report") -> None:
+    def section(report: Report) -> None:
         import pandas as pd
 
         from lrlm_core.study.report import figures
