@@ -17,7 +17,7 @@ def _probabilities(log_probs: Floats) -> Floats:
 def mixed_log_probs(log_probs: Sequence[Floats], weights: Sequence[float]) -> Floats:
     total = sum(weight * _probabilities(part) for part, weight in zip(log_probs, weights, strict=True))
     with np.errstate(divide="ignore"):
-        return np.log10(total).astype(np.float32)
+        return np.asarray(np.log10(total), np.float32)
 
 
 def optimal_weights(log_probs: Sequence[Floats]) -> list[float]:

@@ -59,7 +59,7 @@ def check(trie: Trie, vocabulary_size: int) -> None:
             and [(array.dtype.str, array.shape) for array in arrays] == [(f"<{k}4", (n,)) for k, n in expected]
             and (level.starts[0], level.starts[-1]) == (0, len(level))
             and bool((level.starts[1:] >= level.starts[:-1]).all())
-            and level.words.view(np.uint32).max(initial=0) < vocabulary_size
+            and int(level.words.view(np.uint32).max(initial=0)) < vocabulary_size
         )
     if not sound:
         raise ValueError("the n-gram tables do not fit together")

@@ -71,7 +71,7 @@ def suits_documents(documents: Ints, words: Ints, given_parts: Ints) -> bool:
 def _holdout_shares(groups: Ints, words: Ints, folds: int, evaluation_share: float) -> dict[int, float]:
     """No more is held out than a figure needs."""
     least = min(_EVALUATED_DOCUMENTS / max(effective_count(groups, words), 1), 2 * evaluation_share)
-    total = max(words.sum(), 1)
+    total = max(int(words.sum()), 1)
     evaluation = max(min(evaluation_share, _MOST_EVALUATED / total), least)
     validation = min((1 - evaluation_share) / folds, _MOST_VALIDATED / total)
     return {UNASSIGNED: max(1 - evaluation - validation, validation), VALIDATION: validation, EVALUATION: evaluation}
