@@ -75,7 +75,7 @@ def test_a_files_meaning_is_its_syntax_tree_less_its_docstrings():
         for node in ast.walk(parsed):
             if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
                 node.body = node.body[1:]
-        return re.sub(r"Pass\(\),? ?", "", ast.dump(parsed))
+        return re.sub(r"Pass\(\),? ?", "", ast.dump(parsed, show_empty=True))
 
     for file in (file for file in FILES if file.suffix == ".py"):
         text = provenance.meaning(file)

@@ -34,7 +34,7 @@ def combine(
     ]
     made = [part for part, group in zip(parts, groups, strict=True) if group[1:] and isinstance(part, Combination)]
     if groups[1:]:
-        made.append(WordMixture(parts, [given[group].sum() for group in groups]))
+        made.append(WordMixture(parts, [float(given[group].sum()) for group in groups]))
     if read_valid:
         valid = read_valid(made[-1].vocabulary)
         for mixture in made:

@@ -13,7 +13,7 @@ from lrlm_core.text.tokens import BOS
 def estimate(method: Method, evidence: Evidence) -> Trie:
     levels: Trie = []
     keep = []
-    probabilities = np.array([1 / evidence.outcomes])
+    probabilities: Floats = np.array([1 / evidence.outcomes])
     for index, (counts, order) in enumerate(zip(evidence.levels, method.estimates(evidence), strict=True)):
         least = evidence.min_counts[min(index, len(evidence.min_counts) - 1)]
         keep.append(kept := order.counts >= least if least > 1 else None)

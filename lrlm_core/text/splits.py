@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lrlm_core._support.arrays import Ints, Mask
+from lrlm_core._support.arrays import Floats, Ints, Mask
 from lrlm_core.errors import LrlmError
 
 # Parts. The folds are numbered from 0, and so is the training text of a fixed split.
@@ -55,7 +55,7 @@ def precedence(given_parts: Ints) -> Ints:
     return np.lexsort((given_parts != VALIDATION, given_parts != EVALUATION))
 
 
-def effective_count(groups: Ints, sizes: Ints) -> float:
+def effective_count(groups: Ints, sizes: Ints | Floats) -> float:
     """How many groups of equal size would say as much as these (Kish 1965)."""
     totals = np.bincount(groups, sizes)
     return float(totals.sum() ** 2 / max((totals**2).sum(), 1))

@@ -43,7 +43,7 @@ def _fit_weights(evidence: Evidence, buckets: list[Ints]) -> list[list[float]]:
     for level, bucket, (contexts, nodes) in zip(evidence.levels, buckets, evidence.validation_paths(), strict=True):
         total = np.append(totals(level), 0)  # Index -1 is an unseen context.
         tokens = np.flatnonzero(total[contexts])
-        frequencies = np.append(level.counts, 0)[nodes[tokens]] / total[contexts[tokens]]
+        frequencies = np.pad(level.counts, (0, 1))[nodes[tokens]] / total[contexts[tokens]]
         orders.append((tokens, bucket[contexts[tokens]], frequencies))
     uniform = np.full(len(orders[0][0]), 1 / evidence.outcomes)
     return chains.fit(uniform, orders, np.full((len(orders), _BUCKETS), 0.5)).tolist()

@@ -19,7 +19,7 @@ class UnknownWords(NamedTuple):
     def of(cls, corpus: SplitCorpus) -> UnknownWords:
         known, tested = (text.counts[len(MARKERS) :] for text in (corpus.development, corpus.evaluation))
         return cls(
-            float(tested[known == 0].sum() / max(tested.sum(), 1)), float((known == 1).sum() / max(known.sum(), 1))
+            int(tested[known == 0].sum()) / (int(tested.sum()) or 1), int((known == 1).sum()) / (int(known.sum()) or 1)
         )
 
     @property
