@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint envs/constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint envs/constraints.txt
 KERNELS := $(wildcard lrlm_core/*/*.pxd lrlm_core/*/*.pyx)
 
 .PHONY: run test test-on-demand install benchmark

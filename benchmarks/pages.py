@@ -1,5 +1,6 @@
 """The tables in docs/ that the benchmarks write. Each stands between two comments that name it."""
 
+import platform
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +9,7 @@ from benchmarks.measure import Row
 
 FINDINGS = "ptb", "pretrained", "errors", "study"  # The parts whose tables are in findings.md.
 _HEAD = "| Measure | lrlm | Compared with | Result | Target | |\n|---|---|---|---|---|---|\n"
+_VECTORS = {"avx512_bf16": "AVX-512 and bfloat16", "avx512f": "AVX-512", "avx2": "AVX2"}  # Widest first.
 # What each headline says, and the part and the row whose result it repeats.
 _HEADLINES = {
     "A 5-gram from text to ARPA, against KenLM": ("ngram", "Text to ARPA, against `lmplz`: `ptb`"),
@@ -32,9 +34,17 @@ def _replace(docs: Path, name: str, table: str) -> None:
     page.write_text(before + table + after)
 
 
+def _machine() -> str:
+    facts = dict(re.findall(r"(?m)^(model name|flags)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    flags = facts.get("flags", "").split()
+    vectors = next((f" with {name}" for flag, name in _VECTORS.items() if flag in flags), "")
+    python = ".".join(platform.python_version_tuple()[:2])
+    return f"{facts.get('model name', platform.machine())}{vectors}, Python {python}"
+
+
 def write(docs: Path, part: str, rows: Iterable[Row]) -> None:
     """The headlines follow. One whose peer was not on PATH is left out."""
-    _replace(docs, part, _HEAD + "".join(f"{row.markdown()}\n" for row in rows))
+    _replace(docs, part, _HEAD + "".join(f"{row.markdown()}\n" for row in rows) + f"\nMachine: {_machine()}.\n")
     table = "| Work | lrlm is faster by |\n|---|--:|\n"
     for label, (source, measure) in _HEADLINES.items():
         for line in _split(docs, source)[1][1].splitlines():

@@ -20,7 +20,10 @@ def by_length(
     order = np.argsort(-(lengths + (random.uniform(0, 2, len(lengths)) if random else 0)), kind="stable")
     first = 0
     while first < len(order):
-        yield order[first : (first := first + max(1, tokens // int(min(lengths[order[first]], longest))))]
+        steps = int(min(int(lengths[order[first]]), longest))
+        stop = first + max(1, tokens // steps)
+        yield order[first:stop]
+        first = stop
 
 
 def padded(ids: Ids, inputs: Ids, starts: Ints, lengths: Ints, device: torch.device) -> tuple[Tensor, Tensor]:

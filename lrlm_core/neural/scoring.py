@@ -145,5 +145,6 @@ def follow(network: Backbone, state: State, runs: Sequence[Sequence[int]], bound
     both = torch.from_numpy(rows).to(network.device)
     memory = None if state is None else tuple(part.expand(len(runs), *part.shape) for part in state)
     (log_probs, endings), memory = _in_segments(network, both[:, :-1].clamp(min=0), both[:, 1:], boundary, memory)
-    scores = np.where(rows[:, 1:] == PADDING, np.float32(0), np.where(rows[:, 1:] == WORD_END, endings, log_probs))
+    scores = np.where(rows[:, 1:] == WORD_END, endings, log_probs)
+    scores[rows[:, 1:] == PADDING] = 0
     return tuple(part[0] for part in memory), scores

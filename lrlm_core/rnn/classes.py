@@ -28,7 +28,8 @@ def by_frequency(ids: Ints, counts: Ints, classes: int) -> Classes:
     Classes hold equal sums of the root of the count, as in RNNLM. None is empty, so a tiny vocabulary gets fewer.
     """
     rows = ids[np.argsort(-counts[ids], kind="stable")]
-    shares = np.cumsum(np.sqrt(np.maximum(counts[rows], UNSEEN_COUNT)))
+    roots = np.sqrt(np.maximum(counts[rows], UNSEEN_COUNT))
+    shares = roots.cumsum()
     steps = np.arange(1, classes)
     ends = np.searchsorted(shares, shares[-1] * steps / classes, side="right") + 1
     ends = np.maximum.accumulate(ends - steps) + steps
