@@ -1,6 +1,7 @@
 # The thesis' full design on four open corpora of equal size.
 name: open
 prepare: {max_words: 350000}
+subwords: {units: ["bpe:1000", "bpe:300", "bpe:3000"], rounds: 1}
 corpora:
   - name: isiZulu
     url: https://raw.githubusercontent.com/francovdw12/COS760-project/e699d0df6ae41d1fa09f7a091caee5f6691299eb/data/subsets/zul/f025.txt
