@@ -226,3 +226,19 @@ def test_defaults_beat_rnnlm_on_xitsonga_and_the_5gram_on_isizulu(corpus, bound,
 def test_training_stops_once_little_gain_is_in_store(costs, epochs):
     trainer, given = Mock(), iter(costs)
     assert len(schedules.until_flat(trainer, lambda _: next(given), 1, patience=1)[1]) == epochs
+
+
+@pytest.mark.on_demand
+def test_the_default_batches_cost_a_wide_network_little_on_punctuated_isizulu(data, monkeypatch):
+    """A large vocabulary calls for large batches, and very frequent tokens make those unsteady."""
+    lines = list(dict.fromkeys(lrlm_core.prepare(data / "corpora" / "nchlt" / "zul.txt", punctuation="keep")))
+    np.random.default_rng(1).shuffle(lines)
+    train, valid = lines[2000:15000], lines[:2000]
+
+    def perplexity():
+        model = lrlm_core.train("rnn", train, hidden=300, classes=100, epochs=3, threads=1)
+        return lrlm_core.evaluate(model, valid).perplexity
+
+    default = perplexity()
+    monkeypatch.setattr("lrlm_core.rnn.recipes._batch_shape", lambda window, *_: BatchShape(1, 96, window, 0, 128))
+    assert default < 1.02 * perplexity()

@@ -53,8 +53,11 @@ class Tuning:
 
 
 def _batch_shape(window: int, threads: int, tokens: int, words: int) -> BatchShape:
-    """Each batch reads most of the output layer, so more text or more words call for larger ones."""
-    batch = 1024 * max(1, math.sqrt(tokens / 1e6)) * max(1, words / 20_000)
+    """Each batch reads most of the output layer, so more text or more words call for larger ones.
+
+    They grow slowly: on 300,000 tokens of punctuated isiZulu, a wide network loses a tenth in batches of 3,000.
+    """
+    batch = 1024 * max(1, math.sqrt(tokens / 1e6)) * max(1, words / 60_000)
     batch = max(32, min(batch, 16384, tokens / 100)) * min(threads, 2)
     return BatchShape(threads, max(1, round(batch / window / threads)), window, 0, 128)
 
