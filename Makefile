@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint envs/constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --constraint envs/constraints.txt
 SOURCES := pyproject.toml setup.py envs/constraints.txt $(wildcard lrlm_core/*/*.pxd lrlm_core/*/*.pyx)
+
+# Without cached bytecode, each of a study's jobs would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-on-demand install benchmark
 
@@ -29,7 +32,7 @@ $(BIN)/python:
 	$(PIP) --editable .
 	touch $@
 
-# Each install compiles the kernels, so this one stands in for the plain one.
+# Each install compiles the kernels, so this one stands in for the plain one. The tests import little of PyTorch.
 .venv/test-tools: $(SOURCES) | $(BIN)/python
-	$(PIP) --editable ".[test,pretrained,cluster]"
+	$(PIP) --no-compile --editable ".[test,pretrained,cluster]"
 	touch $@ .venv/installed
