@@ -32,7 +32,8 @@ $(BIN)/python:
 	$(PIP) --editable .
 	touch $@
 
-# Each install compiles the kernels, so this one stands in for the plain one. The tests import little of PyTorch.
+# Each install compiles the kernels, so this one stands in for the plain one.
+# --no-compile leaves bytecode to the first import, since the tests use little of PyTorch.
 .venv/test-tools: $(SOURCES) | $(BIN)/python
 	$(PIP) --no-compile --editable ".[test,pretrained,cluster]"
 	touch $@ .venv/installed
