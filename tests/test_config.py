@@ -1,5 +1,6 @@
 import hashlib
 import io
+import queue
 import tarfile
 import threading
 import zipfile
@@ -211,6 +212,18 @@ def test_the_forecast_uses_the_size_of_a_download_or_says_that_it_guesses():
 
     (words, message), (guessed, warning) = planned(bytes=70_000), planned()
     assert words == 10_000 < guessed and "bytes" not in message and "without `bytes`" in warning
+
+
+def test_progress_is_told_before_any_job_has_ended_and_after(tmp_path, monkeypatch):
+    monkeypatch.setattr(forecast, "_EVERY_SECONDS", 0.01)
+    short, long, told = tmp_path / "short", tmp_path / "long", queue.Queue()
+    forecast.watch({str(short): 100, str(long): 300}, 2, told.put)
+    assert "still running" in told.get(timeout=30)
+    short.touch()
+    while "still running" in (message := told.get(timeout=30)):
+        pass
+    long.touch()
+    assert "25% of the training is done" in message
 
 
 def test_the_time_left_starts_at_the_estimate_and_moves_to_the_pace():

@@ -27,6 +27,12 @@ def seconds_left(elapsed: float, done: float, expected: float) -> float:
     return (1 - done) * (elapsed + _TRUST * expected) / (done + _TRUST)
 
 
+def _standing(elapsed: float, done: float, expected: float) -> str:
+    if not done:
+        return f"lrlm: the first training jobs are still running after {duration(elapsed)}; their logs have each epoch"
+    return f"lrlm: {done:.0%} of the training is done; about {duration(seconds_left(elapsed, done, expected))} left"
+
+
 def watch(seconds: Mapping[str, float], cores: int | None, tell: Callable[[str], None]) -> None:
     """Report progress by cost, since jobs differ a thousandfold."""
     start, waiting, total = time.time(), dict(seconds), sum(seconds.values())
@@ -37,9 +43,8 @@ def watch(seconds: Mapping[str, float], cores: int | None, tell: Callable[[str],
             time.sleep(_EVERY_SECONDS)
             for path in [path for path in waiting if _written(path) not in (None, before[path])]:
                 del waiting[path]
-            if 0 < (done := 1 - sum(waiting.values()) / total) < 1:
-                left = duration(seconds_left(time.time() - start, done, total / (cores or 1)))
-                tell(f"lrlm: {done:.0%} of the training is done; about {left} left")
+            if waiting:
+                tell(_standing(time.time() - start, 1 - sum(waiting.values()) / total, total / (cores or 1)))
 
     threading.Thread(target=loop, daemon=True).start()
 
