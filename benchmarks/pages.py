@@ -2,6 +2,8 @@
 
 import platform
 import re
+import shutil
+import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -34,12 +36,18 @@ def _replace(docs: Path, name: str, table: str) -> None:
     page.write_text(before + table + after)
 
 
+def _gpus() -> list[str]:
+    """Networks take a GPU if there is one."""
+    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    return subprocess.run(query, capture_output=True, text=True).stdout.splitlines() if shutil.which(query[0]) else []
+
+
 def _machine() -> str:
     facts = dict(re.findall(r"(?m)^(model name|flags)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     flags = facts.get("flags", "").split()
     vectors = next((f" with {name}" for flag, name in _VECTORS.items() if flag in flags), "")
     python = ".".join(platform.python_version_tuple()[:2])
-    return f"{facts.get('model name', platform.machine())}{vectors}, Python {python}"
+    return ", ".join([facts.get("model name", platform.machine()) + vectors, *_gpus(), f"Python {python}"])
 
 
 def write(docs: Path, part: str, rows: Iterable[Row]) -> None:
