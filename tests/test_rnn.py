@@ -40,6 +40,20 @@ def plain_log_probs(learned, weights, inputs, targets, scales, frozen=None):
     return log_probs, states
 
 
+def plain_sgd(scales=(1, 1)):
+    """At a rate of 1. `scales` stand in for the dropout masks of the inputs and outputs."""
+    masks = [np.full(MASK_LENGTH + 32, scale, np.float32) for scale in scales]
+    squares = np.zeros(40, np.float32)
+    return SimpleNamespace(
+        adaptive=False,
+        rates=[1] * 5,
+        embedding_squares=squares,
+        output_squares=squares,
+        input_masks=masks[0],
+        output_masks=masks[1],
+    )
+
+
 @pytest.mark.parametrize(
     ("shape", "hidden", "centre"),
     [(BatchShape(1, 1, 4, 2, 64), 5, 0.0), (BatchShape(1, 6, 3, 0, 64), 17, 0.5), (BatchShape(2, 5, 2, 1, 64), 6, 0.5)],
@@ -54,17 +68,7 @@ def test_one_update_is_the_gradient_of_a_plain_reference(shape, hidden, centre):
     inputs = random.choice([1, *range(3, WORDS), 1, 1, 1], (2 * shape.window, shape.columns)).astype(np.int32)
     inputs[0] = 1
     targets = random.integers(29, size=inputs.shape, dtype=np.int32)
-    masks = [np.full(MASK_LENGTH + 32, scale, np.float32) for scale in scales]
-    squares = np.zeros(40, np.float32)
-    optimiser = SimpleNamespace(
-        adaptive=False,
-        rates=[1] * 5,
-        embedding_squares=squares,
-        output_squares=squares,
-        input_masks=masks[0],
-        output_masks=masks[1],
-    )
-    runner = Runner(weights, shape, optimiser)
+    runner = Runner(weights, shape, plain_sgd(scales))
     log_probs = runner.load(inputs, targets)
     for window, rate in enumerate((0, 1)):
         parallel.run_together(
@@ -89,6 +93,21 @@ def test_one_update_is_the_gradient_of_a_plain_reference(shape, hidden, centre):
             assert ((after - before) * direction).sum() * 1e5 == pytest.approx(
                 (higher - lower) / 2e-5, rel=1e-3, abs=1e-3
             )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_plain_sgd_clips_exploding_errors_by_hand(sign):
+    """One unit, balanced at 1/2 where its slope is 1/4, so each step back multiplies an error by 40/4."""
+    weights = Weights.zeros(1, np.array([0, -1, 1, 1, 1, 1], np.int32), np.array([0, 1, 2], np.int32), 0.0, 0.5)
+    embeddings, recurrent, output, _ = weights.learned.values()
+    embeddings[:], recurrent[:], output[2:, 0] = -20, 40, (sign, -sign)
+    words = np.array([[1], [3], [4], [5]], np.int32)
+    runner = Runner(weights, BatchShape(1, 1, 4, 0, 64), plain_sgd())
+    runner.load(words, np.zeros_like(words))
+    runner.run(0, 0, 1, 1)
+    own = 2 / (1 + np.exp(sign))  # The size of each step's error from the output layer.
+    expected = [(own + 15) / 4, (own + 15) / 4, (own + 10 * own) / 4, own / 4]
+    assert sign * (embeddings[words[:, 0], 0] + 20) == pytest.approx(expected, rel=1e-3)
 
 
 def test_frequency_classes_by_hand():

@@ -28,6 +28,7 @@ cdef extern from "<sched.h>":
 
 cdef enum:
     FLUSH_DENORMALS = 0x8040
+    LARGEST_ERROR = 15  # Plain SGD clips what it carries back through time to this size, as RNNLM does.
     MASK_STARTS = 2048  # A dropout mask is a slice, from one of these starts, of one random vector.
 
 MASK_LENGTH = MASK_STARTS  # Plus the stride.
@@ -59,6 +60,12 @@ cdef vectorised _through_sigmoid(Py_ssize_t count, float centre, const_floats st
     cdef Py_ssize_t k
     for k in range(count & -LANES):
         errors[k] *= (states[k] + centre) * (<float>1 - centre - states[k])
+
+
+cdef vectorised _clip(Py_ssize_t count, floats errors) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(count & -LANES):
+        errors[k] = max(<float>-LARGEST_ERROR, min(<float>LARGEST_ERROR, errors[k]))
 
 
 cdef vectorised _update_embedding(
@@ -244,6 +251,8 @@ cdef class Runner:
                     self.rows, self.streams, self.rows.width, &self.errors[lane, now, 0, 0], &self.recurrent[0, 0],
                     &self.errors[lane, now - 1, 0, 0], stride,
                 )
+                if not self.adaptive:
+                    _clip(self.streams * stride, &self.errors[lane, now - 1, 0, 0])
         memset(&self.gradients[lane, 0, 0], 0, self.rows.width * stride * sizeof(float))
         add_outer(
             self.rows, (last + 1 - oldest) * self.streams, self.rows.width, &self.previous[lane, oldest, 0, 0], stride,
