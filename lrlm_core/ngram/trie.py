@@ -13,7 +13,7 @@ from lrlm_core.ngram import _search
 from lrlm_core.ngram._estimation import context_sums
 from lrlm_core.text.tokens import BOS, EOS
 
-_SCORING_SPAN = 1 << 16
+_SPAN = 1 << 16
 
 
 @dataclass
@@ -40,10 +40,15 @@ Trie = list[Level]
 
 
 def log10(probabilities: Floats) -> Floats:
-    """In single precision; in place, if they have that already."""
+    """In single precision; in place, if they have that already. On threads, since it is slow without AVX-512."""
     logs = probabilities.astype(np.float32, copy=False)
-    with np.errstate(divide="ignore"):
-        return np.log10(logs, out=logs)
+
+    def convert(part: Floats) -> None:
+        with np.errstate(divide="ignore"):
+            np.log10(part, out=part)
+
+    parallel.run_all(convert, (logs[start:stop] for start, stop in parallel.spans(len(logs), _SPAN)))
+    return logs
 
 
 def check(trie: Trie, vocabulary_size: int) -> None:
@@ -80,16 +85,16 @@ def score(trie: Trie, ids: Ids) -> Floats:
             )
 
     cuts = [0]
-    if len(ids) > _SCORING_SPAN:
+    if len(ids) > _SPAN:
         ends = np.flatnonzero(ids == EOS) + 1
-        cuts += ends[np.searchsorted(ends, range(_SCORING_SPAN, len(ids), _SCORING_SPAN))].tolist()
+        cuts += ends[np.searchsorted(ends, range(_SPAN, len(ids), _SPAN))].tolist()
     parallel.run_all(score_span, pairwise([*cuts, len(ids)]))
     return scores
 
 
 def _in_spans(work: Callable[[Ids], np.ndarray], grams: Ids) -> np.ndarray:
     """On threads, and few enough rows at a time to stay in the cache."""
-    spans = parallel.spans(len(grams), _SCORING_SPAN)
+    spans = parallel.spans(len(grams), _SPAN)
     return np.concatenate(parallel.run_all(lambda span: work(grams[slice(*span)]), spans)) if spans else work(grams)
 
 
