@@ -1,6 +1,7 @@
 """Smoothing straight from the textbook, on dictionaries. Each function returns p(word, history)."""
 
 from collections import Counter, defaultdict
+from functools import cache
 from math import log2
 
 
@@ -36,12 +37,15 @@ def recursive(counts, grams, share, backs_off=False):
     """`share(history, followers, count)` is what a word with that count keeps."""
     table = followers(grams)
 
+    @cache
+    def kept_after(history):
+        return {word: share(history, table[history], count) for word, count in table[history].items()}
+
     def p(word, history):
-        seen = table.get(history)
         lower = (lambda w: p(w, history[1:])) if history else (lambda w: 1 / len(counts.words))
-        if not seen:
+        if history not in table:
             return lower(word)
-        kept = {other: share(history, seen, count) for other, count in seen.items()}
+        kept = kept_after(history)
         left = 1 - sum(kept.values())
         if backs_off and history:
             return kept[word] if word in kept else left * lower(word) / (1 - sum(map(lower, kept)))

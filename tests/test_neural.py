@@ -199,3 +199,31 @@ def test_training_in_windows_sees_just_what_scoring_does():
     network.eval()
     alone = torch.cat([probabilities(document)[0] for document in documents], dim=1)
     assert torch.allclose(torch.cat(parts, dim=1), alone, atol=1e-5)
+
+
+def test_adamw_takes_the_steps_of_pytorchs_own_and_leaves_weights_without_a_gradient():
+    from lrlm_core.neural.optimisers import AdamW
+
+    start, *gradients = torch.randn(4, 5, 3, generator=torch.Generator().manual_seed(1))
+    own, unused, theirs = (start.clone().requires_grad_() for _ in range(3))
+    optimiser, reference = (
+        AdamW([unused, own], 0.1, 0.7),
+        torch.optim.AdamW([theirs], betas=(0.9, 0.99), weight_decay=0.7),
+    )
+    for share, gradient in zip((1, 0.5, 0.2), gradients, strict=True):
+        own.grad, theirs.grad, reference.param_groups[0]["lr"] = gradient.clone(), gradient, 0.1 * share
+        optimiser.step(share)
+        reference.step()
+    assert torch.allclose(own, theirs, atol=1e-6) and own.grad is None and torch.equal(unused, start)
+
+
+def test_no_network_waits_for_pytorchs_compiler_to_be_imported(tmp_path):
+    program = f"""
+import sys, lrlm_core
+text = ["a b c a b"] * 20
+for family in ("ffnn", "lstm", "transformer"):
+    lrlm_core.train(family, text, valid=text, epochs=1, device="cpu", **{SMALL | {"unit": "word"}}).save("m")
+    lrlm_core.evaluate("m", text, adapt=True)
+assert not {{"torch._dynamo", "sympy"}} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

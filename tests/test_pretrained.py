@@ -139,7 +139,8 @@ def test_distilgpt2_from_the_hub(files, lrlm):
     except OSError:
         pytest.skip("the Hub does not answer")
     (files / "two.txt").write_text("\n".join(lines))
-    lrlm("train", "pretrained", "two.txt", "--from", name, "--epochs", 0, "-o", "m")
+    said = lrlm("train", "pretrained", "two.txt", "--from", name, "--epochs", 0, "-o", "m").stderr
+    assert "leaked" not in said  # Triton, which comes with PyTorch, looks for leaks as the process ends.
     assert lrlm_core.evaluate("m", "two.txt").bits_per_character == pytest.approx(expected, rel=1e-4)
     assert lrlm_core.predict("m", "He lives in New", top=1, any_word=True)[0].word.startswith("York")
     assert lrlm_core.predict("m", "He lives in New", top=1)[0].word in " ".join(lines).split()

@@ -46,5 +46,6 @@ def as_process(action: Callable[[Sequence[str]], int | None]) -> NoReturn:
     gc.set_threshold(200_000)
     memory.reuse_freed_blocks()
     status = guarded(lambda: action(sys.argv[1:]))
-    atexit.register(gc.freeze)  # The last collections would visit every object that NumPy made.
+    if "triton" not in sys.modules:  # It would report its frozen objects as leaks.
+        atexit.register(gc.freeze)  # The last collections would visit every object that NumPy made.
     sys.exit(status)

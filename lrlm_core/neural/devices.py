@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Any
 
 import torch
+from torch.overrides import TorchFunctionMode
 
 from lrlm_core._support import parallel
 from lrlm_core.errors import LrlmError
@@ -35,6 +37,21 @@ def threads(count: int | None) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+class _Uninitialised(TorchFunctionMode):
+    """Drawing random weights, even without memory for them, would import PyTorch's compiler."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        is_initialiser = getattr(func, "__module__", None) == torch.nn.init.__name__
+        return kwargs["tensor"] if is_initialiser else func(*args, **kwargs or {})
+
+
+@contextmanager
+def shapes_only() -> Iterator[None]:
+    """Networks are built with no memory for their weights."""
+    with torch.device("meta"), _Uninitialised():
+        yield
 
 
 def choose(name: str) -> torch.device:

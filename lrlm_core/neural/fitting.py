@@ -75,7 +75,7 @@ def _plan(architecture: Any, training: Training, chosen: Header, fixed: Header) 
     shape = architecture.shape_for(len(training.ids)) | given
     if looks_back(chosen) == "document" and not fixed:
         shape["reach"] = REACH
-    with torch.device("meta"):
+    with devices.shapes_only():
         size = sum(weights.numel() for weights in architecture.build(len(training.vocabulary), **shape).parameters())
     affordable = min(max(round(architecture.work / size / len(training.ids)), FEWEST_EPOCHS), MOST_EPOCHS)
     planned, epochs = training.schedule or [chosen["epochs"] or affordable] * 2

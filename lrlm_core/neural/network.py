@@ -11,7 +11,7 @@ from lrlm_core._support.storage import Arrays, Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.neural import devices
 from lrlm_core.neural.loss import cross_entropy
-from lrlm_core.neural.muon import Muon
+from lrlm_core.neural.optimisers import AdamW, Muon, Optimiser
 from lrlm_core.neural.pointer import Copies, Pointer
 from lrlm_core.neural.products import linear
 from lrlm_core.neural.settings import LARGEST_BATCH
@@ -75,7 +75,7 @@ class Backbone(nn.Module, ABC):
         """The cross-entropy in nats, summed over the targets that are not PADDING."""
 
     @abstractmethod
-    def optimisers(self, rate: float, dtype: torch.dtype) -> list[torch.optim.Optimizer]: ...
+    def optimisers(self, rate: float, dtype: torch.dtype) -> list[Optimiser]: ...
 
     def distinct_weights(self) -> dict[str, Tensor]:
         """Weights that are tied come once."""
@@ -90,9 +90,7 @@ class Network(Backbone):
 
     def __init__(self, words: int, width: int) -> None:
         super().__init__(words)
-        self.embeddings = nn.Parameter(torch.empty(words, width))
-        if not self.embeddings.is_meta:  # There, it would take most of a second to import PyTorch's compiler.
-            nn.init.normal_(self.embeddings, std=width**-0.5)
+        self.embeddings = nn.Parameter(nn.init.normal_(torch.empty(words, width), std=width**-0.5))
         self.biases = nn.Parameter(torch.zeros(words))
 
     @staticmethod
@@ -111,7 +109,7 @@ class Network(Backbone):
     @classmethod
     @devices.naming_memory_faults()
     def restore(cls, words: int, shape: Header, arrays: Arrays) -> Self:
-        with torch.device("meta"):  # Nothing is allocated until the arrays are seen to fit the shape.
+        with devices.shapes_only():  # Nothing is allocated until the arrays are seen to fit the shape.
             network = cls.build(words, **shape)
         network.load_state_dict({name: torch.tensor(array).float() for name, array in arrays.items()}, assign=True)
         device = devices.choose("auto")
@@ -138,13 +136,13 @@ class Network(Backbone):
             - copies.own[real].log().sum()
         )
 
-    def optimisers(self, rate: float, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
+    def optimisers(self, rate: float, dtype: torch.dtype) -> list[Optimiser]:
         """Muon on the hidden matrices and AdamW on the rest."""
         tables = {name: weights for name, weights in self.named_parameters() if "embeddings" in name}
         matrices = [weights for name, weights in self.named_parameters() if weights.ndim == 2 and name not in tables]
-        rest = [
-            {"params": list(tables.values()), "weight_decay": _EMBEDDING_DECAY},
-            {"params": [weights for weights in self.parameters() if weights.ndim == 1], "weight_decay": 0},
+        vectors = [weights for weights in self.parameters() if weights.ndim == 1]
+        return [
+            Muon(matrices, rate, _MATRIX_DECAY, dtype),
+            AdamW(tables.values(), rate * _ADAM_SHARE, _EMBEDDING_DECAY),
+            AdamW(vectors, rate * _ADAM_SHARE, decay=0),
         ]
-        adam = torch.optim.AdamW(rest, rate * _ADAM_SHARE, betas=(0.9, 0.99), fused=True)
-        return [Muon(matrices, rate, _MATRIX_DECAY, dtype), adam]

@@ -14,6 +14,7 @@ from lrlm_core.model import Passage, Scored, State
 from lrlm_core.neural import devices
 from lrlm_core.neural.batches import by_length, padded
 from lrlm_core.neural.network import PADDING, SEGMENT, Backbone, Memory, Prediction
+from lrlm_core.neural.optimisers import AdamW
 from lrlm_core.text.tokens import BOS, WORD_END, previous_tokens
 
 _MOST_LOGITS = 1 << 25
@@ -96,7 +97,7 @@ def read_adapting(trained: Backbone, passage: Passage, fresh_starts: Ints, rate:
     parts, window = [], network.adapting_window
     with torch.enable_grad(), torch.backends.cudnn.flags(enabled=False):  # cuDNN's LSTM has no gradients in eval mode.
         for first, last in pairwise(passage.offsets.tolist()):
-            optimiser, memory = torch.optim.Adam(weights, rate, betas=(0.0, 0.995), eps=1e-5, fused=True), None
+            optimiser, memory = AdamW(weights, rate, decay=0, betas=(0.0, 0.995), epsilon=1e-5), None
             restarts = set(fresh_starts[slice(*np.searchsorted(fresh_starts, [first, last]))].tolist())
             cuts = sorted({*range(first, last, window), *restarts, last})
             for start, stop in pairwise(cuts):
@@ -108,7 +109,6 @@ def read_adapting(trained: Backbone, passage: Passage, fresh_starts: Ints, rate:
                     (-figures[0].sum() / window).backward()
                     if (stop - first) % window == 0:
                         optimiser.step()
-                        optimiser.zero_grad()
                         with torch.no_grad():
                             torch._foreach_lerp_(weights, originals, _ADAPTING_DECAY)  # type: ignore[arg-type]
             network.zero_grad()

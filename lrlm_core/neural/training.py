@@ -97,10 +97,7 @@ class Trainer:
     def _update(self, done: float) -> None:
         torch.nn.utils.clip_grad_norm_(self._present, 1.0)
         for optimiser in self._optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = optimiser.defaults["lr"] * min(done / _WARM_UP, 1 - 0.9 * done)
-            optimiser.step()
-            optimiser.zero_grad()
+            optimiser.step(min(done / _WARM_UP, 1 - 0.9 * done))
         self.history.steps += 1
         with torch.no_grad():
             torch._foreach_lerp_(self._averaged, self._present, 1 / (1 + _HORIZON * (self.history.steps - 1)))

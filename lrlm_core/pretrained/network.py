@@ -9,6 +9,7 @@ from torch.nn import functional as F
 from lrlm_core._support.storage import Header
 from lrlm_core.errors import LrlmError
 from lrlm_core.neural.network import PADDING, SEGMENT, Backbone, Prediction
+from lrlm_core.neural.optimisers import AdamW, Optimiser
 from lrlm_core.text.tokenisers import Tokeniser
 from lrlm_core.text.tokens import BOS, EOS, MARKERS
 from lrlm_core.text.vocabulary import Vocabulary
@@ -53,5 +54,5 @@ class Causal(Backbone):
         features = prediction.features
         return F.cross_entropy(features.flatten(0, 1).float(), targets.flatten(), ignore_index=PADDING, reduction="sum")
 
-    def optimisers(self, rate: float, dtype: torch.dtype) -> list[torch.optim.Optimizer]:
-        return [torch.optim.AdamW(self.parameters(), rate, betas=(0.9, 0.99), fused=True)]
+    def optimisers(self, rate: float, dtype: torch.dtype) -> list[Optimiser]:
+        return [AdamW(self.parameters(), rate, decay=0.01)]
