@@ -29,7 +29,7 @@ def test_one_command_takes_a_table_of_articles_to_a_verdict_and_a_model(tmp_path
     monkeypatch.chdir(tmp_path)
     articles = (" ".join(LINES[first : first + 8]) for first in range(0, len(LINES), 8))
     Path("news.tsv").write_text("id\ttext\n" + "".join(f"{n}\t{text}\n" for n, text in enumerate(articles)))
-    said = lrlm("choose", "news.tsv", "--minutes", 0.6).stdout
+    said = lrlm("choose", "news.tsv", "--minutes", 0.42).stdout
     assert "with document context" in said and "With --adapt" in said and "clearly better" in said
     assert said.endswith(" results/news/models/news/best.lm\n")
     final = {row["model"]: row for row in table("final")}
@@ -50,7 +50,7 @@ def test_one_command_takes_a_table_of_articles_to_a_verdict_and_a_model(tmp_path
     usual = [row for row in table("choose") if row["smoothing"] == "modified-kneser-ney" and row["unit"] != "word"]
     best = min(usual, key=lambda row: float(row["valid_bits_per_character"]))
     assert (final["kneser-ney"]["unit"], final["kneser-ney"]["order"]) == (best["unit"], best["order"])
-    again = lrlm("choose", "news.tsv", "--minutes", 0.6)
+    again = lrlm("choose", "news.tsv", "--minutes", 0.42)
     assert "Nothing to be done" in again.stderr and again.stdout == said
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -50,6 +51,28 @@ class Network(NamedTuple):
         return options | ({"context": "document"} if sizes.has_documents else {})
 
 
+@cache  # Filling a long lane asks about the same networks many times.
+def _charge(sizes: Sizes, family: str, network: Network, is_mixed: bool) -> float:
+    """In seconds. One that is mixed is then scored while the other cores wait, so that counts for each lane."""
+    kind = families.declared(family)
+    whole = sizes.tokens(network.pieces)
+    tokens, per_word = network.share * whole, whole / sizes.words
+
+    def cost(tokens: float, epochs: int) -> float:
+        settings = kind.settings.from_mapping(network.options(sizes, seed=0) | {"epochs": epochs})
+        return kind.cost(settings, tokens, network.pieces + 256).seconds
+
+    token = (cost(1e6, 2) - cost(1e6, 1)) / 1e6
+    scoring, adapting = _SCORING * token, _ADAPTING * token + _ADAPTING_STEP
+    valid = sizes.mixing_words * per_word
+    training = cost(tokens, network.epochs) + scoring * (min(valid, validated_for(tokens)) * network.epochs + valid)
+    if not is_mixed:
+        return training - cost(0, 1)  # The process has started by now.
+    own_rate = adapting * min(valid, sample_for(tokens * network.epochs)) * _RATES_TRIED * sizes.has_documents
+    mixing = scoring * (2 * valid + (sizes.valid_words + sizes.test_words) * per_word)
+    return training + own_rate + LANES * (mixing + adapting * min(_CACHE_WORDS * per_word, 2 * valid))
+
+
 @dataclass
 class Lane:
     """Iterating gives each network that fits the time left, and charges for it what the cost model says."""
@@ -81,24 +104,7 @@ class Lane:
         self.left += self._seconds(network, is_mixed=False) - self._seconds(ran, is_mixed=False)
 
     def _seconds(self, network: Network, is_mixed: bool = True) -> float:
-        """One that is mixed is then scored while the other cores wait, so that counts for each lane."""
-        sizes, kind = self.sizes, families.declared(self.family)
-        whole = sizes.tokens(network.pieces)
-        tokens, per_word = network.share * whole, whole / sizes.words
-
-        def cost(tokens: float, epochs: int) -> float:
-            settings = kind.settings.from_mapping(network.options(sizes, seed=0) | {"epochs": epochs})
-            return kind.cost(settings, tokens, network.pieces + 256).seconds
-
-        token = (cost(1e6, 2) - cost(1e6, 1)) / 1e6
-        scoring, adapting = _SCORING * token, _ADAPTING * token + _ADAPTING_STEP
-        valid = sizes.mixing_words * per_word
-        training = cost(tokens, network.epochs) + scoring * (min(valid, validated_for(tokens)) * network.epochs + valid)
-        if not is_mixed:
-            return training - cost(0, 1)  # The process has started by now.
-        own_rate = adapting * min(valid, sample_for(tokens * network.epochs)) * _RATES_TRIED * sizes.has_documents
-        mixing = scoring * (2 * valid + (sizes.valid_words + sizes.test_words) * per_word)
-        return training + own_rate + LANES * (mixing + adapting * min(_CACHE_WORDS * per_word, 2 * valid))
+        return _charge(self.sizes, self.family, network, is_mixed)
 
     def _fitting(self, networks: Iterator[Network], is_mixed: bool = True) -> Network | None:
         return next((each for each in networks if self._seconds(each, is_mixed) <= self.left), None)
