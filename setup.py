@@ -16,7 +16,8 @@ FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fassociative-m
 if CHECKED:  # Cython checks memoryviews; the sanitizer checks raw pointers.
     FLAGS += ["-O1", "-fsanitize=address"]
 
-kernel_digest = runpy.run_path("lrlm_core/_support/provenance.py")["kernel_digest"]
+provenance = runpy.run_path("lrlm_core/_support/provenance.py")
+kernel_digest, runtime = provenance["kernel_digest"], provenance["CYTHON_RUNTIME"]
 
 
 class BuildWithWorkflow(build_py):  # type: ignore[misc]
@@ -51,7 +52,12 @@ directives = {
     "auto_pickle": False,
 }
 setup(
-    ext_modules=cythonize(kernels, build_dir="build/checked" if CHECKED else "build", compiler_directives=directives),
+    ext_modules=cythonize(
+        [Extension(runtime, [], extra_compile_args=FLAGS), *kernels],
+        build_dir="build/checked" if CHECKED else "build",
+        compiler_directives=directives,
+        shared_utility_qualified_name=runtime,  # Or each kernel would compile a copy of its own.
+    ),
     cmdclass={"build_py": BuildWithWorkflow},
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

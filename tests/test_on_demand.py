@@ -12,7 +12,7 @@ from contextlib import suppress
 import pytest
 import yaml
 
-from studies import BARE, ROOT, Study, write_corpus
+from studies import ROOT, Study, write_corpus
 
 pytestmark = pytest.mark.on_demand
 SAMPLE = yaml.safe_load((ROOT / "config.yaml").read_text())
@@ -35,12 +35,15 @@ def clone(tmp_path_factory):
 
 def test_twenty_kills_lose_nothing(local_tables, tmp_path):
     study, chance = Study(tmp_path, SAMPLE), random.Random(1)
+    start = time.perf_counter()
+    study.run("--dry-run")
+    planning = time.perf_counter() - start  # Kills fall both before and after the first job, on a machine of any speed.
     for _ in range(20):
         with (tmp_path / "output").open("w") as output:
             run = subprocess.Popen(
                 study.arguments("--cores", 2), cwd=tmp_path, stdout=output, stderr=output, start_new_session=True
             )
-            time.sleep(chance.uniform(0.8, 3.5))
+            time.sleep(planning * chance.uniform(0.5, 2))
             assert run.poll() is None, (tmp_path / "output").read_text()[-3000:]
             with suppress(ProcessLookupError):
                 os.killpg(run.pid, signal.SIGKILL)
@@ -104,12 +107,8 @@ def test_an_install_runs_studies_anywhere(kind, clone, tmp_path):
     (folder / "articles").mkdir()
     write_corpus(folder / "articles" / "one.txt", 1)
     subprocess.run([tools / "lrlm", "init", "articles", "-o", "mine.yaml"], cwd=folder, check=True, env=clean)
-    mine = Study(
-        folder,
-        yaml.safe_load((folder / "mine.yaml").read_text()) | BARE | {"report": True},
-        [tools / "lrlm", "study"],
-        clean,
-    )
+    config = yaml.safe_load((folder / "mine.yaml").read_text()) | {"choose": {"minutes": 0.5}}
+    mine = Study(folder, config, [tools / "lrlm", "study"], clean)
     mine.run()
     assert (mine.results / "report" / "index.html").exists()
     subprocess.run([tools / "lrlm", "study", "--quiet"], cwd=folder, check=True, env=clean)

@@ -79,8 +79,8 @@ cdef class Lexicon:
                 keys[index] = self._bytes_at(order[index], depth, width) << id_bits | order[index]
             if stop - first > FEW_KEYS:
                 keys.base[first:stop].sort()
-            else:
-                insertion_sort(&keys[0] + first, stop - first)
+            elif stop > first:
+                insertion_sort(&keys[first], stop - first)
             index = first
             for end in range(first + 1, stop + 1):
                 order[end - 1] = keys[end - 1] & mask
