@@ -1,4 +1,4 @@
-"""AdamW and Muon. Extending `torch.optim.Optimizer` would import PyTorch's compiler, and double start-up."""
+"""AdamW and Muon. Extending `torch.optim.Optimizer` would import PyTorch's compiler, which takes seconds."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
