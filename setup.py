@@ -16,8 +16,8 @@ FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fassociative-m
 if CHECKED:  # Cython checks memoryviews; the sanitizer checks raw pointers.
     FLAGS += ["-O1", "-fsanitize=address"]
 
-provenance = runpy.run_path("lrlm_core/_support/provenance.py")
-kernel_digest, runtime = provenance["kernel_digest"], provenance["CYTHON_RUNTIME"]
+kernel_digest = runpy.run_path("lrlm_core/_support/provenance.py")["kernel_digest"]
+runtime = runpy.run_path("lrlm_core/_support/__init__.py")["CYTHON_RUNTIME"]
 
 
 class BuildWithWorkflow(build_py):  # type: ignore[misc]

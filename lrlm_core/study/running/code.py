@@ -9,8 +9,9 @@ lazy from importlib import metadata
 
 import xxhash
 
-from lrlm_core._support import provenance
+from lrlm_core._support import CYTHON_RUNTIME
 from lrlm_core.errors import LrlmError
+lazy from lrlm_core._support import provenance
 
 PACKAGE = Path(__file__).resolve().parents[2]
 # Those whose version can change a figure. A family adds its own, in `libraries`.
@@ -71,7 +72,7 @@ def _is_as_planned(name: str, planned: Mapping[str, Any] | None) -> bool:
 def code_in_use(planned: Code, everything: bool = False) -> dict[str, str]:
     """The digest of each module that this process has loaded, less those that only run jobs. All must be as planned."""
     loaded = [name for name in sys.modules if name.startswith(f"{PACKAGE.name}.") and ".study.running" not in name]
-    names = sorted(planned if everything else set(loaded) - {provenance.CYTHON_RUNTIME})
+    names = sorted(planned if everything else set(loaded) - {CYTHON_RUNTIME})
     for name in names:
         if not _is_as_planned(name, planned.get(name)):
             raise LrlmError(
