@@ -41,7 +41,7 @@ for kind in plan.kinds:
             f"{plan.root}/{kind.log}",
         wildcard_constraints:
             **dict.fromkeys(kind.wildcards, "[^/]+"),
-        priority: kind.priority
+        priority: planned(kind, "priority")
         threads: planned(kind, "threads")
         group:
             None if kind.local else planned(kind, "group")  # A rule with a group is never local.

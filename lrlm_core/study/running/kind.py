@@ -9,6 +9,7 @@ from typing import Concatenate, Literal, NamedTuple
 from lrlm_core.model import Cost
 
 _SHORT = 60  # Seconds. A shorter job would spend longer in a cluster's queue than running.
+MEMORY_MARGIN = 1.5  # A job asks for this many times its estimate, since a cluster kills one that takes more.
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Needs(NamedTuple):
 
     @property
     def mem_mb(self) -> int:
-        return math.ceil(1.5 * self.cost.megabytes)
+        return math.ceil(MEMORY_MARGIN * self.cost.megabytes)
 
     @property
     def runtime(self) -> int:

@@ -9,16 +9,19 @@ from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from lrlm_core._support import limits
 from lrlm_core.errors import LrlmError
 from lrlm_core.study.config import config_files
 from lrlm_core.study.running import paths
+from lrlm_core.study.running.kind import MEMORY_MARGIN
 from lrlm_core.study.stages import STAGES
 
 _BUNDLE = Path(__file__).parents[1] / "bundle"  # In a wheel. A checkout has the workflow at its top.
 WORKFLOW = _BUNDLE if _BUNDLE.is_dir() else Path(__file__).resolve().parents[3]
 _CONFIG_FILES = "--configfile", "--configfiles"
 _WHOLE_TARGETS = "all", "tables", "summary"
-_CHOOSE_CORES = "-c", "--cores", "-j", "--jobs", "--profile", "-e", "--executor"
+_CHOOSE_EXECUTOR = "--profile", "-e", "--executor"
+_CHOOSE_CORES = "-c", "--cores", "-j", "--jobs", *_CHOOSE_EXECUTOR
 
 
 def _resolved(options: Sequence[str]) -> list[str]:
@@ -73,6 +76,8 @@ def command(options: Sequence[str]) -> list[str]:
         ) from None
     if not any(option.startswith(_CHOOSE_CORES) for option in options):
         options = ["--cores=all", *options]
+    if not (os.environ.get("SNAKEMAKE_PROFILE") or any(option.startswith(_CHOOSE_EXECUTOR) for option in options)):
+        options = [f"--resources=mem_mb={round(MEMORY_MARGIN * limits.memory() / 1e6)}", *options]
     on_slurm = any("slurm" in Path(value).name for value in _values(options, "--profile", "--executor", "-e"))
     if on_slurm and not any(option.startswith("--slurm-status-command") for option in options):
         options = ["--slurm-status-command=squeue", *options] if _slurm_lacks_accounting() else options

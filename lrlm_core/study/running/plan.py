@@ -26,7 +26,7 @@ class Plan:
         self.config, self.root = config, paths.RESULTS / config.name
         self.jobs: dict[str, Job] = {}  # By output, each after its inputs.
         self.kind_of: dict[str, Kind[Any]] = {}
-        self.training: dict[str, float] = {}  # The seconds that each training job is expected to take.
+        self.seconds: dict[str, float] = {}  # That each job is expected to take.
         self.families: set[str] = set()
         self.table_parts: dict[str, dict[str, Path]] = {}  # For each table, each corpus' rows.
         self.corpora = {corpus.name: CorpusPlan(self, corpus) for corpus in config.all_corpora}
@@ -57,10 +57,28 @@ class Plan:
             resources = needs.threads, gpus, needs.mem_mb, needs.runtime, group
             encoded, inputs = saved_plan.encode(arguments)
             self.jobs[output] = Job(output, address_of(kind.function), encoded, inputs, kind.all_code, *resources)
-            self.kind_of[output] = kind
-            if kind.trains:
-                self.training[output] = needs.cost.seconds
+            self.kind_of[output], self.seconds[output] = kind, needs.cost.seconds
         return Path(output)
+
+    @property
+    def training(self) -> dict[str, float]:
+        """The seconds of the jobs that train."""
+        return {output: seconds for output, seconds in self.seconds.items() if self.kind_of[output].trains}
+
+    def with_priorities(self) -> list[Job]:
+        """The jobs, ranked by their kind's priority and then by the longest chain of work that each begins.
+
+        A long job that started last would keep the study waiting while the other cores stood idle.
+        """
+        chain = dict(self.seconds)
+        for job in reversed(self.jobs.values()):
+            for path in job.inputs:
+                chain[path] = max(chain[path], self.seconds[path] + chain[job.output])
+        above_all = max(chain.values()) + 1
+        return [
+            job._replace(priority=self.kind_of[output].priority + chain[output] / above_all)
+            for output, job in self.jobs.items()
+        ]
 
     @cached_property
     def _has_gpus(self) -> bool:
@@ -216,14 +234,16 @@ class CorpusPlan:
         gpu = any(map(families.declared(run.family).uses_gpu, run.settings))
         return Needs(self.costs.training(run, words), run.grid[0].get("threads", 1), gpu)
 
+    def keeps_model(self, run: Run) -> bool:
+        """With a fixed split, the final evaluation needs the very model that the round trains."""
+        return self.has_one_round and len(run.grid) == 1 and run.fraction == 1 and run.variant == "strip"
+
     def train(self, runs: Iterable[Run]) -> list[Path]:
         """Plan each run in each of its rounds, and give the files of their scores. Stages share equal runs."""
         outputs = []
         for run in runs:
             needs, recipe = self.needs_of(run), run.recipe(self.config)
             place = self.place | {"family": run.family, "setting": run.folder(self.config)}
-            # With a fixed split, the final evaluation needs the very model that the round trains.
-            keep = self.has_one_round and len(run.grid) == 1 and run.fraction == 1 and run.variant == "strip"
             for number in self.rounds(run.rounds):
                 output = self.study.add(
                     kinds.TRAIN,
@@ -235,7 +255,7 @@ class CorpusPlan:
                     round=number,
                     fraction=run.fraction,
                     start_from=run.start_from,
-                    keep_model=keep,
+                    keep_model=self.keeps_model(run),
                 )
                 self.trained[output] = run
                 outputs.append(output)

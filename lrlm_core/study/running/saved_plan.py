@@ -31,7 +31,6 @@ class Rule(NamedTuple):
     rule: str
     output: str
     local: bool
-    priority: int
 
     @property
     def log(self) -> str:
@@ -53,6 +52,7 @@ class Job(NamedTuple):
     mem_mb: int
     runtime: int  # In minutes.
     group: str | None  # The bundle in which a short job goes to a cluster.
+    priority: float = 0  # Of the jobs that are ready, the highest starts first.
 
     @property
     def signature(self) -> str:

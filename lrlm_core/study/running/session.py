@@ -78,11 +78,11 @@ class Session:
             "root": str(plan.root),
             "started": time.strftime("%Y-%m-%d-%H%M%S"),
             "code": modules,
-            "kinds": [(kind.rule, kind.output, kind.local, kind.priority) for kind in set(plan.kind_of.values())],
+            "kinds": [(kind.rule, kind.output, kind.local) for kind in set(plan.kind_of.values())],
             "targets": [name for name in plan.targets if name != "all"],
         }
         file = paths.SCRATCH / "plans" / plan.config.name / secrets.token_hex(8)
-        saved = SavedPlan.write(file, header, plan.jobs.values())
+        saved = SavedPlan.write(file, header, plan.with_priorities())
         atexit.register(file.unlink, missing_ok=True)
         planned_at = file.stat().st_mtime_ns
         self._dates = {output: self._date_before(planned_at, output) for output in plan.jobs}

@@ -71,10 +71,11 @@ class Final(Stage):
     def _retrained(self, corpus: CorpusPlan, contender: Contender, chosen: Path) -> Iterator[Path]:
         largest = contender.runs[-1]
         for number in range(1, (self.seeds if "seed" in largest.grid[0] else 1) + 1):
+            only_copies = number == 1 and all(map(corpus.keeps_model, contender.runs))
             yield corpus.study.add(
                 RETRAIN,
                 corpus.place | {"model": paths.model_file(contender.name), "run": number},
-                corpus.needs_of(largest),
+                Needs(corpus.costs.analysing) if only_copies else corpus.needs_of(largest),
                 corpus=corpus.text(),
                 selection=chosen,
                 model=contender.name,
