@@ -6,7 +6,10 @@ from benchmarks.measure import Bench, Row
 from lrlm_core.study.stages.final.analysis import against
 
 _SENTENCES = {"train": 400, "valid": 60, "test": 150}
-_SOURCES = {"DistilGPT2": "distilbert/distilgpt2", "SmolLM2-135M": "HuggingFaceTB/SmolLM2-135M"}
+_FINE_TUNED = [
+    {"name": "DistilGPT2", "family": "pretrained", "from": "distilbert/distilgpt2"},
+    {"name": "SmolLM2-135M", "family": "pretrained", "from": "HuggingFaceTB/SmolLM2-135M"},
+]
 _BASELINE = "LSTM from nothing"
 _FROM_NOTHING = [
     {"name": "Character 6-gram", "family": "ngram", "unit": "char", "order": 6, "smoothing": "fitted-kneser-ney"},
@@ -20,12 +23,11 @@ def run(bench: Bench) -> Iterator[Row]:
         lines = (bench.data / f"zul.{part}.txt").read_text().splitlines(True)
         (bench.scratch / f"{part}.txt").write_text("".join(lines[:count]))
     corpus = {"name": "isiZulu", "path": "train.txt", "valid": "valid.txt", "test": "test.txt", "prepare": False}
-    tuned = [{"name": name, "family": "pretrained", "from": source} for name, source in _SOURCES.items()]
-    bench.study({"name": "pretrained", "preset": "own", "corpora": [corpus], "models": [*_FROM_NOTHING, *tuned]})
+    models = [*_FROM_NOTHING, *_FINE_TUNED]
+    bench.study({"name": "pretrained", "preset": "own", "corpora": [corpus], "models": models, "final": {"seeds": 1}})
     rows = {row["model"]: row for row in bench.rows("pretrained", "final")}
     gaps = {row["model"]: row for row in against(bench.rows("pretrained", "differences"), _BASELINE)}
     baseline = f"{rows[_BASELINE]['bits_per_character']:.3f}, the LSTM"
     for name, row in rows.items():
-        bits = f"{row['bits_per_character']:.3f}" + (f" ± {row['seed_spread']:.3f}" if row["seeds"] > 1 else "")
         gap = (baseline, "{percent:+.1f}% [{low:+.1f}, {high:+.1f}]".format(**gaps[name])) if name in gaps else ("", "")
-        yield Row(f"{name}, fine-tuned" if name in _SOURCES else name, bits, *gap)
+        yield Row(name, f"{row['bits_per_character']:.3f}", *gap)
