@@ -6,9 +6,11 @@ from benchmarks.measure import Bench, Row
 from lrlm_core.study.stages.final.analysis import against
 
 _SENTENCES = {"train": 400, "valid": 60, "test": 150}
+_SMOL = "HuggingFaceTB/SmolLM2-135M"
 _FINE_TUNED = [
     {"name": "DistilGPT2", "family": "pretrained", "from": "distilbert/distilgpt2"},
-    {"name": "SmolLM2-135M", "family": "pretrained", "from": "HuggingFaceTB/SmolLM2-135M"},
+    {"name": "SmolLM2-135M", "family": "pretrained", "from": _SMOL},
+    {"name": "SmolLM2-135M, 2 epochs", "family": "pretrained", "from": _SMOL, "epochs": 2, "threads": 2},
 ]
 _BASELINE = "LSTM from nothing"
 _FROM_NOTHING = [
